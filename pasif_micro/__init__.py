@@ -1,0 +1,42 @@
+"""Predict protein-coding genes and their alternatively spliced isoforms from DNA alone."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+__all__ = [
+    "Gene",
+    "Model",
+    "PasifError",
+    "Transcript",
+    "add_isoforms",
+    "predict",
+    "score_sites",
+    "train",
+]
+
+if TYPE_CHECKING:
+    from pasif_micro.api import add_isoforms, predict
+    from pasif_micro.errors import PasifError
+    from pasif_micro.genes import Gene, Transcript
+    from pasif_micro.model import Model
+    from pasif_micro.prediction.splice_sites import score_sites
+    from pasif_micro.training.chain import train
+
+_HOMES = {
+    "Gene": "genes",
+    "Transcript": "genes",
+    "Model": "model",
+    "PasifError": "errors",
+    "add_isoforms": "api",
+    "predict": "api",
+    "score_sites": "prediction.splice_sites",
+    "train": "training.chain",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that `--help` does not wait for NumPy."""
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

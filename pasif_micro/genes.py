@@ -1,0 +1,157 @@
+"""Genes, transcripts and places on a genome.
+
+Coordinates are 0-based and half-open. Objects hold them on the forward strand; algorithms see one
+strand from 5' to 3', and `oriented` converts in both directions.
+"""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import NamedTuple
+
+Interval = tuple[int, int]
+Chain = tuple[Interval, ...]
+STRANDS = ("+", "-")
+
+
+class Region(NamedTuple):
+    seqid: str
+    start: int
+    end: int
+    strand: str = "."  # "." is both strands
+
+
+@dataclass(frozen=True, slots=True)
+class Transcript:
+    """One isoform. `cds` includes the stop codon; `exons` adds the UTRs where they are known."""
+
+    id: str
+    seqid: str
+    strand: str
+    cds: Chain
+    exons: Chain = ()
+    phase: int = 0
+    has_start: bool = True
+    has_stop: bool = True
+    probability: float | None = None
+    cds_probabilities: tuple[float, ...] = ()
+    coding_sequence: str = field(default="", repr=False)
+    protein: str = field(default="", repr=False)
+    attributes: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+    @property
+    def start(self) -> int:
+        return (self.exons or self.cds)[0][0]
+
+    @property
+    def end(self) -> int:
+        return (self.exons or self.cds)[-1][1]
+
+    @property
+    def cds_length(self) -> int:
+        return total_length(self.cds)
+
+    @property
+    def complete(self) -> bool:
+        return self.has_start and self.has_stop
+
+
+@dataclass(frozen=True, slots=True)
+class Gene:
+    """The isoforms of one gene, the primary first."""
+
+    id: str
+    transcripts: tuple[Transcript, ...]
+    attributes: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+    @property
+    def primary(self) -> Transcript:
+        return self.transcripts[0]
+
+    @property
+    def seqid(self) -> str:
+        return self.primary.seqid
+
+    @property
+    def strand(self) -> str:
+        return self.primary.strand
+
+    @property
+    def start(self) -> int:
+        return min(transcript.start for transcript in self.transcripts)
+
+    @property
+    def end(self) -> int:
+        return max(transcript.end for transcript in self.transcripts)
+
+    @property
+    def coding_span(self) -> Interval:
+        chains = [transcript.cds for transcript in self.transcripts]
+        return min(cds[0][0] for cds in chains), max(cds[-1][1] for cds in chains)
+
+    def distinct_isoforms(self) -> list[Transcript]:
+        """The first transcript of each distinct CDS."""
+        by_cds: dict[Chain, Transcript] = {}
+        for transcript in self.transcripts:
+            by_cds.setdefault(transcript.cds, transcript)
+        return list(by_cds.values())
+
+
+def oriented(chain: Sequence[Interval], strand: str, length: int) -> Chain:
+    """Convert between forward coordinates and those of `strand`, on a sequence of `length`."""
+    if strand == "-":
+        return tuple([(length - end, length - start) for start, end in reversed(chain)])
+    return tuple(chain)
+
+
+def introns_of(chain: Sequence[Interval]) -> Chain:
+    return tuple([(before[1], after[0]) for before, after in pairwise(chain)])
+
+
+def total_length(chain: Iterable[Interval]) -> int:
+    return sum([end - start for start, end in chain])
+
+
+def merged(intervals: Iterable[Interval]) -> Chain:
+    """The union of intervals, sorted, with touching ones joined."""
+    union: list[Interval] = []
+    for start, end in sorted(intervals):
+        if union and start <= union[-1][1]:
+            union[-1] = (union[-1][0], max(end, union[-1][1]))
+        elif start < end:
+            union.append((start, end))
+    return tuple(union)
+
+
+def clipped(chain: Sequence[Interval], start: int, end: int) -> Chain:
+    """The parts of a sorted, disjoint chain that lie between `start` and `end`."""
+    parts = []
+    for index in range(bisect_right(chain, start, key=lambda piece: piece[1]), len(chain)):
+        left, right = max(chain[index][0], start), min(chain[index][1], end)
+        if left >= right:
+            break
+        parts.append((left, right))
+    return tuple(parts)
+
+
+def subtracted(intervals: Iterable[Interval], holes: Iterable[Interval]) -> Chain:
+    """The union of `intervals`, less that of `holes`."""
+    hole_chain = merged(holes)
+    rest: list[Interval] = []
+    for start, end in merged(intervals):
+        rest += introns_of([(start, start), *clipped(hole_chain, start, end), (end, end)])
+    return tuple(piece for piece in rest if piece[0] < piece[1])
+
+
+def overlap_groups(spans: Sequence[Interval]) -> list[list[int]]:
+    """Indices of spans, grouped where they overlap, from left to right."""
+    groups: list[list[int]] = []
+    reach = 0
+    for index in sorted(range(len(spans)), key=spans.__getitem__):
+        if not groups or spans[index][0] >= reach:
+            groups.append([])
+            reach = spans[index][1]
+        groups[-1].append(index)
+        reach = max(reach, spans[index][1])
+    return groups
