@@ -1,0 +1,1 @@
+"""Training genes: culling, trusted regions, reading frames, decoys and folds."""
