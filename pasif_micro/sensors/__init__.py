@@ -1,0 +1,1 @@
+"""The first tier: sequence in, scores by position out."""

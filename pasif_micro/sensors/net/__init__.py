@@ -1,0 +1,1 @@
+"""The convolutional network: trained in PyTorch, run in ONNX Runtime."""

@@ -1,0 +1,116 @@
+"""The network, written once against a few operations that each back end provides.
+
+It is a U-shaped stack. Two blocks look at single bases; most of the work is done on cells of 6, 36
+and 144 bases, where it is cheap; and the site heads run only where a motif allows a site.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import prod
+from typing import Any, Protocol
+
+Tensor = Any  # (rows, length, channels) unless said
+
+SITE_KINDS = ("start", "stop", "donor", "acceptor")
+SITE_CLASSES = (1, 1, 3, 3)
+SITE_BIAS = -5.0  # sites are rare; adding this keeps the weights small
+STATE_OUTPUTS = 5  # intron, three codon positions, variable
+EXTRA_STATES = 4  # learnt only to shape the features: 5' UTR, 3' UTR, UTR intron, other strand
+
+
+class Operations(Protocol):
+    def conv(
+        self, name: str, x: Tensor, width: int, size: int = 1, dilation: int = 1, gain: float = 1.0
+    ) -> Tensor:
+        """A convolution to `width` channels that keeps the length. `gain` scales initial weights."""
+
+    def fold(self, name: str, x: Tensor, factor: int, width: int) -> Tensor:
+        """One linear map from each `factor` positions to one."""
+
+    def unfold(self, name: str, x: Tensor, factor: int, width: int) -> Tensor:
+        """One linear map from each position to `factor` of them."""
+
+    def embed(self, name: str, tokens: Tensor, numbers: Tensor, width: int) -> Tensor:
+        """A learnt vector for each codon, plus a linear map of the numbers beside it."""
+
+    def around(self, x: Tensor, places: Tensor, count: int) -> Tensor:
+        """For each `count` flat positions in `places`, their vectors side by side."""
+
+    def dense(self, name: str, x: Tensor, width: int, gain: float = 1.0) -> Tensor: ...
+
+    def relu(self, x: Tensor) -> Tensor: ...
+
+    def add(self, x: Tensor, y: Tensor) -> Tensor: ...
+
+
+@dataclass(frozen=True)
+class Shape:
+    """The sizes of the network. A model file stores them with its weights."""
+
+    embedding: int = 16
+    width: int = 32
+    stem: int = 7
+    dilations: Sequence[int] = (3, 9)
+    factors: Sequence[int] = (6, 6, 4)
+    widths: Sequence[int] = (48, 96, 96)
+    dilations_down: Sequence[Sequence[int]] = ((1, 2), (1, 2), (1, 2, 4, 8))
+    dilations_up: Sequence[Sequence[int]] = ((3, 1), (4, 1), ())
+    site_offsets: Sequence[int] = (-9, -3, 0, 3, 9)
+    site_width: int = 64
+
+    @property
+    def cell(self) -> int:
+        """Lengths must be a multiple of this."""
+        return prod(self.factors)
+
+
+def network(
+    op: Operations,
+    shape: Shape,
+    codons: Tensor,
+    stop_distances: Tensor,
+    places: Sequence[Tensor],
+    evidence: Tensor | None,
+) -> tuple[Tensor, list[Tensor]]:
+    """Features at each base, and log odds at the candidates of each kind of site.
+
+    The last output of a site head says "a splice site, but of a UTR"; only training reads it.
+    """
+    x = op.embed("input", codons, stop_distances, shape.embedding)
+    x = op.conv("stem", x, shape.width, shape.stem)
+    if evidence is not None:
+        aligned = op.relu(op.conv("evidence.input", evidence, shape.embedding))
+        x = op.add(x, op.conv("evidence.stem", aligned, shape.width, shape.stem, gain=0.1))
+    x = op.relu(x)
+    for index, dilation in enumerate(shape.dilations):
+        x = op.relu(op.add(x, op.conv(f"base{index}", x, shape.width, 3, dilation, gain=0.7)))
+    x = op.relu(op.add(x, _context(op, shape, x, shape.width, 0)))
+
+    sites = []
+    for kind, classes, where in zip(SITE_KINDS, SITE_CLASSES, places, strict=True):
+        nearby = op.around(x, where, len(shape.site_offsets))
+        hidden = op.relu(op.dense(f"{kind}.hidden", nearby, shape.site_width))
+        sites.append(op.dense(f"{kind}.output", hidden, classes + 1, gain=0.3))
+    return x, sites
+
+
+def state_head(op: Operations, features: Tensor) -> Tensor:
+    return op.dense("states.output", features, STATE_OUTPUTS, gain=0.3)
+
+
+def _context(op: Operations, shape: Shape, finer: Tensor, finer_width: int, level: int) -> Tensor:
+    """What this level, and all coarser ones, add to the level below."""
+    factor, width = shape.factors[level], shape.widths[level]
+
+    def blocks(name: str, x: Tensor, dilations: Sequence[int]) -> Tensor:
+        for index, dilation in enumerate(dilations):
+            hidden = op.relu(op.conv(f"level{level}.{name}{index}", x, width, 3, dilation))
+            x = op.add(x, op.conv(f"level{level}.{name}{index}.mix", hidden, width, gain=0.4))
+        return x
+
+    x = op.fold(f"level{level}.fold", finer, factor, width)
+    x = blocks("down", x, shape.dilations_down[level])
+    if level + 1 < len(shape.factors):
+        x = op.add(x, _context(op, shape, x, width, level + 1))
+    x = blocks("up", x, shape.dilations_up[level])
+    return op.unfold(f"level{level}.unfold", x, factor, finer_width)

@@ -1,0 +1,112 @@
+"""The network's operations as an ONNX graph, built in memory from the weights alone."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+from onnx import TensorProto, helper, numpy_helper
+
+from pasif_micro.sensors.net import architecture
+from pasif_micro.sensors.net.architecture import SITE_KINDS, Shape
+
+
+class OnnxOperations:
+    """Tensors are names, of shape (rows, 1, length, channels)."""
+
+    def __init__(self, weights: Mapping[str, NDArray[np.floating]]) -> None:
+        self._weights = {name: array.astype(np.float32) for name, array in weights.items()}
+        self.nodes: list[Any] = []
+        self.constants: list[Any] = []
+        self._widths: dict[str, int] = {}
+
+    def node(self, kind: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
+        names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
+        output = f"value{len(self.nodes)}"
+        self.nodes.append(helper.make_node(kind, names, [output], **attributes))
+        self._widths[output] = self._widths.get(names[0], 0)
+        return output
+
+    def _constant(self, array: NDArray[Any]) -> str:
+        name = f"constant{len(self.constants)}"
+        self.constants.append(numpy_helper.from_array(np.ascontiguousarray(array), name))
+        return name
+
+    def _convolve(self, name: str, x: str, width: int, size: int, **attributes: Any) -> str:
+        # The runtime cancels the transposes between one convolution and the next.
+        kernel = self._weights[name].reshape(width, 1, size, -1).transpose(0, 3, 1, 2)
+        image = self.node("Transpose", x, perm=[0, 3, 1, 2])
+        image = self.node("Conv", image, kernel, self._weights[f"{name}.bias"], **attributes)
+        result = self.node("Transpose", image, perm=[0, 2, 3, 1])
+        self._widths[result] = width
+        return result
+
+    def conv(
+        self, name: str, x: str, width: int, size: int = 1, dilation: int = 1, gain: float = 1.0
+    ) -> str:
+        reach = dilation * (size // 2)
+        return self._convolve(name, x, width, size, pads=[0, reach] * 2, dilations=[1, dilation])
+
+    def fold(self, name: str, x: str, factor: int, width: int) -> str:
+        return self._convolve(name, x, width, factor, strides=[1, factor])
+
+    def unfold(self, name: str, x: str, factor: int, width: int) -> str:
+        matrix = self._weights[name].reshape(factor * width, -1)
+        wide = self.add(
+            self.node("MatMul", x, matrix.T), self._constant(self._weights[f"{name}.bias"])
+        )
+        return self.node("Reshape", wide, np.array([0, 1, -1, width]))
+
+    def embed(self, name: str, tokens: str, numbers: str, width: int) -> str:
+        vectors = self.node("Gather", self._weights[f"{name}.codons"], tokens)
+        return self.add(vectors, self.node("MatMul", numbers, self._weights[f"{name}.numbers"]))
+
+    def around(self, x: str, places: str, count: int) -> str:
+        width = self._widths[x]
+        rows = self.node("Gather", self.node("Reshape", x, np.array([-1, width])), places)
+        return self.node("Reshape", rows, np.array([-1, count * width]))
+
+    def dense(self, name: str, x: str, width: int, gain: float = 1.0) -> str:
+        matrix = self._weights[name].reshape(width, -1)
+        flat = self.node("Reshape", x, np.array([-1, matrix.shape[1]]))
+        return self.node("Gemm", flat, matrix.T, self._weights[f"{name}.bias"])
+
+    def relu(self, x: str) -> str:
+        return self.node("Relu", x)
+
+    def add(self, x: str, y: str) -> str:
+        return self.node("Add", x, y)
+
+
+def open_session(
+    shape: Shape, weights: Mapping[str, NDArray[np.floating]], evidence_width: int
+) -> Any:
+    """A single-threaded session, which gives the states and then each kind of site."""
+    op = OnnxOperations(weights)
+    declare = helper.make_tensor_value_info
+    inputs = [
+        declare("codons", TensorProto.INT32, ["rows", 1, "length"]),
+        declare("stop_distances", TensorProto.FLOAT, ["rows", 1, "length", 2]),
+        *(declare(kind, TensorProto.INT64, [f"{kind}s"]) for kind in SITE_KINDS),
+    ]
+    evidence = None
+    if evidence_width:
+        inputs.append(declare("evidence", TensorProto.UINT8, ["rows", 1, "length", evidence_width]))
+        evidence = op.node("Cast", "evidence", to=TensorProto.FLOAT)
+    features, sites = architecture.network(
+        op, shape, "codons", "stop_distances", SITE_KINDS, evidence
+    )
+    results = [architecture.state_head(op, features), *sites]
+    outputs = [declare(name, TensorProto.FLOAT, None) for name in results]
+    graph = helper.make_graph(op.nodes, "sensors", inputs, outputs, op.constants)
+    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 4
+    options.enable_mem_pattern = False  # one pattern would be kept for each size of input
+    onnxruntime.disable_telemetry_events()
+    return onnxruntime.InferenceSession(
+        model.SerializeToString(), options, ["CPUExecutionProvider"]
+    )

@@ -1,0 +1,199 @@
+"""Fit the network's weights to labelled windows."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn import functional
+
+from pasif_micro.dna import N
+from pasif_micro.sensors.net import architecture, labels
+from pasif_micro.sensors.net.architecture import Shape
+from pasif_micro.sensors.net.inputs import motif_flags, network_inputs
+from pasif_micro.sensors.net.labels import IGNORED, Example, LabelledGenome
+from pasif_micro.sensors.net.torch_backend import Muon, TorchOperations
+from pasif_micro.sensors.scores import Evidence
+from pasif_micro.sensors.track import EvidenceSource, Stretch
+
+Weights = Mapping[str, NDArray[np.floating]]
+
+_STATE_STRIDE = 5  # neighbouring bases say the same, so the state loss samples them
+_SITE_ROUNDING = 512  # few distinct tensor sizes let PyTorch reuse its kernels
+
+
+@dataclass(frozen=True)
+class Schedule:
+    steps: int
+    learning_rate: float = 0.01
+    weight_decay: float = 0.05
+    windows: int = 6
+    window_length: int = 6912
+    site_weight: float = 200.0
+    mutation_rate: float = 0.03
+
+
+class Trainer:
+    """One training run. Each step's data follows from the seed and the step's number alone."""
+
+    def __init__(
+        self,
+        genomes: Sequence[LabelledGenome],
+        shape: Shape,
+        schedule: Schedule,
+        initial: Weights,
+        seed: int,
+        evidence: EvidenceSource | None = None,
+    ) -> None:
+        self._genomes, self._shape, self._schedule = genomes, shape, schedule
+        self._seed, self._evidence = seed, evidence
+        self._code = genomes[0].corpus.code
+        self._flags = motif_flags(self._code)
+        self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        self._op = TorchOperations(initial, self._device, seed)
+        self.steps_done = 0
+        self.loss(0)  # creates the weights
+        named = self._op.weights
+        hidden = [n for n, w in named.items() if w.dim() == 2 and "put" not in n]
+        others = [weight for name, weight in named.items() if name not in hidden]
+        self._optimisers = (
+            Muon([named[name] for name in hidden], schedule.weight_decay),
+            torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0.01, fused=True),
+        )
+
+    def step(self) -> float:
+        done, total = self.steps_done, self._schedule.steps
+        rate = self._schedule.learning_rate * min((done + 1) / 50, 1, (total - done) / total / 0.8)
+        loss = self.loss(done)
+        loss.backward()  # type: ignore[no-untyped-call]
+        torch.nn.utils.clip_grad_norm_(self._op.weights.values(), 1.0, foreach=True)
+        for optimiser, share in zip(self._optimisers, (1.0, 0.6), strict=True):
+            optimiser.param_groups[0]["lr"] = rate * share
+            optimiser.step()
+            optimiser.zero_grad()
+        self.steps_done += 1
+        return loss.item()
+
+    def data_digest(self) -> str:
+        """A fingerprint of the first batches, which any change of the data is likely to alter."""
+        batches = (self._batch(step) for step in range(8))
+        arrays = (a for batch, evidence in batches for a in (*batch, evidence) if a is not None)
+        return hashlib.sha256(b"".join(array.tobytes() for array in arrays)).hexdigest()
+
+    def weights(self) -> dict[str, NDArray[np.float32]]:
+        return {name: weight.detach().cpu().numpy() for name, weight in self._op.weights.items()}
+
+    def snapshot(self) -> dict[str, NDArray[Any]]:
+        """Everything that `restore` needs in order to carry on exactly."""
+        arrays: dict[str, NDArray[Any]] = {"steps": np.array([self.steps_done]), **self.weights()}
+        for optimiser in self._optimisers:
+            for name, weight in self._op.weights.items():
+                for key, value in optimiser.state.get(weight, {}).items():
+                    arrays[f"{name}:{key}"] = value.cpu().numpy()
+        return arrays
+
+    def restore(self, arrays: Mapping[str, NDArray[Any]]) -> None:
+        self.steps_done = int(arrays["steps"][0])
+        for key, array in arrays.items():
+            name, _, slot = key.partition(":")
+            value = torch.tensor(array, device=self._device)
+            if slot:
+                optimiser = self._optimisers[slot != "momentum"]
+                optimiser.state[self._op.weights[name]][slot] = (
+                    value.squeeze() if slot == "step" else value
+                )
+            elif name != "steps":
+                self._op.weights[name].data.copy_(value)
+
+    def _batch(self, step: int) -> tuple[Example, Evidence | None]:
+        random = np.random.default_rng([self._seed, step])
+        count, length = self._schedule.windows, self._schedule.window_length
+        examples, evidence = [], []
+        for index in range(step * count, (step + 1) * count):
+            genome = self._genomes[index // 2 % len(self._genomes)]
+            window = genome.draw(random, length, on_site=index % 2 == 0)
+            example = genome.example(window, length)
+            rate = self._schedule.mutation_rate * 2 * random.random()
+            labels.mutate(example, rate, self._code.certain_stops, random)
+            # Short contigs are padded with N in prediction, so some windows end that way too.
+            if random.random() < 0.2:
+                end = length - random.integers(1, self._shape.cell)
+                example.bases[end:], example.states[end:], example.sites[:, end:] = (
+                    N,
+                    IGNORED,
+                    IGNORED,
+                )
+            examples.append(example)
+            if self._evidence:
+                # Some windows lose their alignment, so that the sequence alone stays enough.
+                sequence, end = genome.corpus.genome[window.seqid], window.start + length
+                aligned = self._evidence(
+                    Stretch(window.seqid, sequence, window.strand, window.start, end)
+                )
+                evidence.append(aligned * np.uint8(random.random() > 0.15))
+        batch = Example(*map(np.stack, zip(*examples, strict=True)))
+        return batch, np.stack(evidence) if evidence else None
+
+    def loss(self, step: int) -> Tensor:
+        batch, evidence = self._batch(step)
+        inputs = network_inputs(batch.bases, self._code, self._flags)
+        site_labels = []
+        for kind, places in enumerate(inputs.candidates):
+            padding = _SITE_ROUNDING - len(places) % _SITE_ROUNDING
+            found = batch.sites[:, kind].ravel()[places]
+            site_labels.append(np.append(found, [IGNORED] * padding))
+            inputs.candidates[kind] = np.append(places, [batch.bases.size - 1] * padding)
+
+        def tensor(array: NDArray[Any]) -> Tensor:
+            return torch.from_numpy(array).to(self._device)
+
+        features, sites = architecture.network(
+            *(self._op, self._shape, tensor(inputs.codons), tensor(inputs.stop_distances)),
+            [tensor(places) for places in inputs.neighbourhoods(self._shape.site_offsets)],
+            None if evidence is None else tensor(evidence),
+        )
+        site_loss = sum(map(_site_loss, sites, map(tensor, site_labels)))
+        sample = slice(
+            step % _STATE_STRIDE,
+            batch.bases.size - _STATE_STRIDE + 1 + step % _STATE_STRIDE,
+            _STATE_STRIDE,
+        )
+        features = features.flatten(0, 1)[sample].contiguous()
+        state_loss = _state_loss(
+            architecture.state_head(self._op, features),
+            self._op.dense("extra.output", features, architecture.EXTRA_STATES, gain=0.3),
+            tensor(batch.states.ravel()[sample].astype(np.int64)),
+            tensor(batch.variable.ravel()[sample].astype(np.int64)),
+        )
+        return (
+            _STATE_STRIDE * state_loss + self._schedule.site_weight * site_loss
+        ) / batch.bases.size
+
+
+def _choice_loss(log_odds: Tensor, choices: Tensor) -> Tensor:
+    """Cross-entropy, where class 0 has a fixed score of zero."""
+    # With the classes along the slow axis, the softmax is vectorised over the examples.
+    scores = functional.pad(log_odds.float().T, (0, 0, 1, 0))
+    return functional.cross_entropy(scores[None], choices[None], reduction="sum")
+
+
+def _site_loss(outputs: Tensor, truth: Tensor) -> Tensor:
+    log_odds = outputs.float() + architecture.SITE_BIAS
+    in_utr = truth == labels.UTR_SITE
+    coding = torch.where(in_utr, 0, truth)
+    other = torch.where(coding == 0, in_utr.long(), IGNORED)
+    return _choice_loss(log_odds[:, :-1], coding) + 0.3 * _choice_loss(log_odds[:, -1:], other)
+
+
+def _state_loss(main: Tensor, extra: Tensor, states: Tensor, variable: Tensor) -> Tensor:
+    is_extra = states >= labels.UTR5
+    outside = torch.where(is_extra, states - labels.UTR5 + 1, torch.where(states == 0, 0, IGNORED))
+    return (
+        _choice_loss(main[:, :-1], torch.where(is_extra, 0, states))
+        + 0.5 * _choice_loss(extra, outside)
+        + _choice_loss(main[:, -1:], variable)
+    )
