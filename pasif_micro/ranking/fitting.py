@@ -1,0 +1,164 @@
+"""Fit the hill-climbing objective or the ranker to a feature table, with cross-validation."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from pasif_micro.errors import PasifError, UsageError, log
+from pasif_micro.formats.feature_table import (
+    ADDITION,
+    ALTERNATIVE,
+    GIVEN,
+    PRIMARY,
+    STRUCTURE,
+    FeatureTable,
+)
+from pasif_micro.formats.model_file import Part
+from pasif_micro.ranking.perceptron import Array, Design, Perceptron, fit_perceptron
+from pasif_micro.ranking.ranker import Ranker, Thresholds
+
+FEW_ALTERNATIVES = 20
+_PRIMARY_DESIGN = Design("sigmoid", "log", hidden=0, penalty=30.0)
+_ALTERNATIVE_DESIGN = Design("sigmoid", "log", hidden=24, penalty=12.0)
+_PULL_TO_BASE = 4.0
+_NEVER = 1.01
+
+
+class Fold(NamedTuple):
+    """How a unit did on rows that it was not fitted to."""
+
+    unit: str
+    fold: str
+    rows: int
+    accuracy: float
+    sensitivity: float
+    specificity: float
+    precision: float
+
+
+class Fitted(NamedTuple):
+    name: str  # of the model part
+    part: Part
+    folds: list[Fold]
+
+
+def fold_table(folds: list[Fold]) -> str:
+    rows = [Fold._fields, *((*map(str, f[:3]), *(f"{rate:.1f}" for rate in f[3:])) for f in folds)]
+    return "".join("\t".join(row) + "\n" for row in rows)
+
+
+def fold_numbers(groups: Array, folds: int, seed: int) -> Array:
+    """A fold for each row. A group is never split."""
+    _, firsts, group = np.unique(groups.astype(str), return_index=True, return_inverse=True)
+    if len(firsts) < folds:
+        raise PasifError(f"{len(firsts)} genes are too few for {folds} folds; give more genes")
+    order_seen = np.argsort(np.argsort(firsts))
+    return np.random.default_rng(seed).permutation(len(firsts))[order_seen][group] % folds
+
+
+def _cross_validated(
+    name: str, table: FeatureTable, design: Design, folds: int, seed: int, base: Perceptron | None
+) -> tuple[Perceptron, Array, list[Fold]]:
+    """The unit fitted to every row, each row's output when it was held out, and the report."""
+    fold, held_out = fold_numbers(table.groups, folds, seed), np.empty(len(table.labels))
+    for number in range(folds):
+        rows = fold != number
+        unit = fit_perceptron(table.values[rows], table.labels[rows], design, seed, base)
+        held_out[~rows] = unit(table.values[~rows])
+    unit = fit_perceptron(table.values, table.labels, design, seed, base)
+    called, report = held_out > unit.threshold, []
+    for label, rows in [*((str(n + 1), fold == n) for n in range(folds)), ("all", fold >= 0)]:
+        truth, right = table.labels[rows], called[rows] == table.labels[rows]
+        subsets = (right, right[truth], right[~truth], right[called[rows]])
+        rates = (100 * subset.sum() / max(len(subset), 1) for subset in subsets)
+        report.append(Fold(name, label, len(truth), *rates))
+    return unit, held_out, report
+
+
+def fit_table(
+    table: FeatureTable,
+    base: Ranker | None,
+    unit: str = "sigmoid",
+    loss: str | None = None,
+    hidden: int | None = None,
+    folds: int = 5,
+    seed: int = 0,
+) -> Fitted:
+    """Genes and decoys give the objective; the search's candidates give the ranker."""
+    of_structures = table.roles == STRUCTURE
+    if unit == "linear" and (loss == "log" or not of_structures.all()):
+        raise UsageError("log loss and the ranker need probabilities; use --unit sigmoid")
+    if of_structures.all():
+        return _fit_objective(table, Design(unit, loss or "squared", hidden or 0), folds, seed)
+    design = _ALTERNATIVE_DESIGN
+    design = replace(design, loss=loss or "log", hidden=design.hidden if hidden is None else hidden)
+    if base and (base.features != table.names or design != _ALTERNATIVE_DESIGN):
+        base = None
+    return _fit_ranker(table, design, base, folds, seed)
+
+
+def _fit_objective(table: FeatureTable, design: Design, folds: int, seed: int) -> Fitted:
+    if table.labels.all() or not table.labels.any():
+        raise PasifError("the tables need both genes and decoys; featurize decoy-make's output too")
+    unit, _, report = _cross_validated(design.unit, table, design, folds, seed, None)
+    settings = {"features": list(table.names), "unit": design.unit}
+    provenance = {"rows": len(table.labels), "accuracy": round(report[-1].accuracy, 1)}
+    return Fitted("objective", Part(unit.arrays("unit"), settings, provenance), report)
+
+
+def _fit_ranker(
+    table: FeatureTable, design: Design, base: Ranker | None, folds: int, seed: int
+) -> Fitted:
+    def fit(name: str, rows: Array, design: Design, start: Perceptron | None) -> Perceptron:
+        pulled = replace(design, penalty=design.penalty * _PULL_TO_BASE) if start else design
+        unit, held_out[rows], lines = _cross_validated(
+            name, table.only(rows), pulled, folds, seed, start
+        )
+        report.extend(lines)
+        return unit
+
+    report: list[Fold] = []
+    held_out = np.zeros(len(table.labels))
+    primary = fit(PRIMARY, table.roles == PRIMARY, _PRIMARY_DESIGN, base and base.primary)
+    others = (table.roles == ALTERNATIVE) | (table.roles == ADDITION)
+    known = int(table.labels[table.roles == ADDITION].sum())
+    if base and known < FEW_ALTERNATIVES:
+        log.info(
+            f"the genes show only {known} alternative isoforms, so the bundled ranker is kept for "
+            "them, and the balanced preset will give none"
+        )
+        alternative = base.alternative
+        thresholds = replace(
+            base.thresholds, gene=_thresholds(table, held_out).gene, balanced=_NEVER
+        )
+    else:
+        alternative = fit(ALTERNATIVE, others, design, base and base.alternative)
+        thresholds = _thresholds(table, held_out)
+    ranker = Ranker(table.names, primary, alternative, thresholds)
+    return Fitted("ranker", ranker.part({"rows": len(table.labels), "alternatives": known}), report)
+
+
+def _thresholds(table: FeatureTable, held_out: Array) -> Thresholds:
+    """A call raises F1 when its probability is above half of F1, so each cut is a fixed point."""
+
+    def cut(role: str, right: float, called: float, wanted: float, least: float) -> float:
+        rows, threshold = table.roles == role, 0.2
+        for _ in range(10):
+            taken = table.labels[rows & (held_out >= threshold)]
+            threshold = max((right + taken.sum()) / max(called + len(taken) + wanted, 1), least)
+        return round(float(threshold), 3)
+
+    primaries, given = table.roles == PRIMARY, table.roles == GIVEN
+    isoforms, right = table.isoforms[primaries], table.labels[primaries].sum()
+    _, firsts = np.unique(table.groups[given].astype(str), return_index=True)
+    genes, transcripts = max(len(firsts), (isoforms > 0).sum()), table.isoforms[given][firsts].sum()
+    gene = cut(PRIMARY, 0, 0, genes, 0.02)
+    kept = (held_out[primaries] >= gene / 2).sum()
+    return Thresholds(
+        gene=gene,
+        balanced=cut(ALTERNATIVE, right, kept, max(transcripts, genes), 0.2),
+        # Half of the true alternatives among these only mend a wrong primary.
+        sensitive=round(0.6 * cut(ALTERNATIVE, 0, 0, isoforms.sum() - right, 0.1), 3),
+        added=cut(ADDITION, 0, 0, (table.isoforms[given] - 1).sum(), 0.1),
+    )

@@ -1,0 +1,1 @@
+"""The search over gene structures: the splice graph, and hill-climbing."""
