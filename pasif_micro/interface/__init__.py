@@ -1,0 +1,1 @@
+"""How a microtool is declared, and the command line that follows from a declaration."""

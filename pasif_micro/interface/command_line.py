@@ -1,0 +1,188 @@
+"""Command lines from declarations, with the suite's one error boundary."""
+
+import logging
+import math
+import os
+import signal
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pasif_micro import __version__
+from pasif_micro.errors import PasifError, UsageError, log
+from pasif_micro.interface.declaration import (
+    Choice,
+    Flag,
+    Input,
+    Integer,
+    Number,
+    Output,
+    Parameter,
+    Text,
+    Threads,
+    Tool,
+)
+
+_CONTEXT = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
+_READABLE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_version = click.version_option(__version__, message="pasif-micro %(version)s")
+
+
+def main(tool: Tool) -> None:
+    command_for(tool).main(prog_name=tool.name)
+
+
+def suite() -> None:
+    """The entry point of `pasif`, which runs any tool by name."""
+    from pasif_micro.tools import all_tools
+
+    group = click.Group(
+        "pasif",
+        commands=[command_for(tool) for tool in all_tools()],
+        help="Predict protein-coding genes and their isoforms from DNA. Each command is also an "
+        "executable of its own.",
+        epilog="\b\nExample:\n  pasif isoform-search genome.fa --species arabidopsis -o genes.gff3",
+        context_settings=_CONTEXT,
+    )
+    _version(group).main(prog_name="pasif")
+
+
+def command_for(tool: Tool) -> click.Command:
+    files = [p for p in tool.parameters if isinstance(p, Input) and p.positional]
+    arguments = [f"{p.name.upper()}: {_help(p)}" for p in files]
+    return _version(
+        click.Command(
+            tool.name,
+            params=[_click_parameter(parameter) for parameter in tool.parameters],
+            callback=lambda **values: _guarded(tool, values),
+            help="\n\n".join([f"{tool.summary}.", tool.description, *arguments]),
+            short_help=tool.summary,
+            epilog=f"\b\nExample:\n  {tool.example}",
+            context_settings=_CONTEXT,
+        )
+    )
+
+
+def _help(parameter: Parameter) -> str:
+    label = parameter.label
+    if isinstance(parameter, Input | Output) and not getattr(parameter, "formats", None):
+        label += f" ({parameter.format.label})"
+    text = f"{label}. {parameter.help}".strip()
+    if isinstance(parameter, Output) and parameter.is_main and not parameter.needs_name:
+        text += " The default is standard output."
+    if isinstance(parameter, Choice):
+        text += "".join(f" {value}: {meaning}." for value, meaning in parameter.options.items())
+    return text
+
+
+def _click_parameter(parameter: Parameter) -> click.Parameter:
+    names = [f"--{parameter.name}", parameter.keyword]
+    settings: dict[str, Any] = {"help": _help(parameter), "required": parameter.required}
+    match parameter:
+        case Input(positional=True, multiple=multiple):
+            return click.Argument(
+                [parameter.keyword], type=_READABLE, nargs=-1 if multiple else 1, required=True
+            )
+        case Input(multiple=multiple):
+            settings |= {"type": _READABLE, "multiple": multiple}
+        case Output(numbered=numbered):
+            names += ["-o"] * parameter.is_main
+            path = click.Path(
+                dir_okay=numbered, file_okay=not numbered, readable=False, path_type=Path
+            )
+            settings |= {"type": path, "required": parameter.needs_name}
+        case Choice(options=options):
+            settings["type"] = click.Choice(list(options))
+        case Integer(minimum=minimum, maximum=maximum):
+            settings |= {"type": click.IntRange(minimum, maximum), "metavar": "N"}
+        case Number(minimum=minimum, maximum=maximum):
+            settings |= {"type": click.FloatRange(minimum, maximum), "metavar": "X"}
+        case Threads():
+            settings |= {"type": click.IntRange(1), "metavar": "N"}
+        case Flag():
+            settings["is_flag"] = True
+    if isinstance(parameter, Choice | Integer | Number | Text) and parameter.default is not None:
+        settings |= {"default": parameter.default, "show_default": True}
+    return click.Option(names, **settings)
+
+
+def _guarded(tool: Tool, values: dict[str, Any]) -> None:
+    """Exit with 1 for bad data, 2 for bad usage, and 128 plus the signal's number for a signal."""
+    # The tools make their own threads; a BLAS pool would only spin, and change the last digits.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter(f"{tool.name}: %(message)s"))
+    log.handlers, log.propagate = [handler], False
+    log.setLevel(logging.INFO)
+    for number in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+        if signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, lambda received, _: sys.exit(128 + received))
+    try:
+        _run(tool, values)
+    except UsageError as error:
+        raise click.UsageError(str(error)) from error
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
+    except Exception as error:
+        if os.environ.get("PASIF_DEBUG"):
+            raise
+        log.error(f"error: {_explanation(error)}")
+        sys.exit(1)
+
+
+def _explanation(error: Exception) -> str:
+    if isinstance(error, PasifError):
+        return str(error)
+    if isinstance(error, OSError):
+        return f"{error.filename or 'cannot read or write'}: {error.strerror or error}"
+    if isinstance(error, MemoryError):
+        return "out of memory; use fewer --threads, or ask for more memory"
+    return f"unexpected {error!r:.300}; please report it, with the output under PASIF_DEBUG=1"
+
+
+def _run(tool: Tool, values: dict[str, Any]) -> None:
+    from pasif_micro.formats.files import staged, staged_folder
+    from pasif_micro.running import available_cores
+
+    by_name = {parameter.name: values[parameter.keyword] for parameter in tool.parameters}
+    if tool.one_of and sum(by_name[name] is not None for name in tool.one_of) != 1:
+        raise UsageError("give exactly one of " + " and ".join(f"--{n}" for n in tool.one_of))
+    for name, value in by_name.items():
+        if isinstance(value, float) and not math.isfinite(value):
+            raise UsageError(f"--{name} must be a finite number")
+    if "threads" in values:
+        values["threads"] = values["threads"] or available_cores()
+    outputs = [parameter for parameter in tool.parameters if isinstance(parameter, Output)]
+    _refuse_overwriting(list(_input_paths(tool, values)), [values[o.keyword] for o in outputs])
+    with ExitStack() as stack:
+        # The main output is entered first so that it appears last, when the others are whole.
+        for output in sorted(outputs, key=lambda output: not output.is_main):
+            path = values[output.keyword]
+            if path is not None or output.is_main:
+                stage = staged_folder if output.numbered else staged
+                values[output.keyword] = stack.enter_context(
+                    stage(None if str(path) == "-" else path)
+                )  # type: ignore[arg-type]
+        tool.run(**values)
+
+
+def _input_paths(tool: Tool, values: dict[str, Any]) -> Iterator[Path]:
+    for parameter in tool.parameters:
+        if isinstance(parameter, Input) and (value := values[parameter.keyword]):
+            yield from value if parameter.multiple else [value]
+
+
+def _refuse_overwriting(inputs: Sequence[Path], outputs: Sequence[Path | None]) -> None:
+    files = [path for path in outputs if path and (path.is_file() or not path.exists())]
+    for index, path in enumerate(files):
+        if path.exists() and any(path.samefile(other) for other in inputs):
+            raise UsageError(f"the output {path} is also an input; choose another name")
+        if any(path.resolve() == other.resolve() for other in files[:index]):
+            raise UsageError(f"two outputs are named {path}; give each its own name")

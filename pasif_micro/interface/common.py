@@ -1,0 +1,93 @@
+"""Parameters that several tools share."""
+
+from pasif_micro.interface.declaration import (
+    ANNOTATION,
+    FASTA,
+    MAF,
+    MODEL,
+    Choice,
+    Input,
+    Integer,
+    Output,
+    Text,
+    Threads,
+)
+from pasif_micro.species import SPECIES
+
+GENOME = Input("genome", "Genome", "It may be soft-masked or not.", format=FASTA, positional=True)
+TRAINING_GENES = Input(
+    "genes",
+    "Training genes",
+    "From gff-culler, gthxml-culler or corpus-split; any other annotation is culled first.",
+    format=ANNOTATION,
+    positional=True,
+)
+MODEL_CHOICE = (
+    Choice("species", "Bundled model", options=SPECIES),
+    Input("model", "Trained model", "From model-train or model-pack.", format=MODEL),
+)
+SPECIES_OR_MODEL = ("species", "model")
+PARTS = Input(
+    "part",
+    "Trained parts",
+    "Repeat the option for each file.",
+    format=MODEL,
+    multiple=True,
+    required=True,
+)
+ALIGNMENT = (
+    Input(
+        "alignment",
+        "Whole-genome alignment",
+        "Evidence from related genomes, for a network that is trained with it.",
+        format=MAF,
+        advanced=True,
+    ),
+    Text("reference", "This genome's name in the alignment", advanced=True),
+)
+GENETIC_CODE = Integer(
+    "genetic-code",
+    "NCBI genetic code",
+    "The default is the one that a culled file states, or else the standard code, 1.",
+    minimum=1,
+    maximum=33,
+)
+COMPLETENESS = Choice(
+    "completeness",
+    "Does the annotation hold nearly all genes",
+    options={
+        "auto": "decide from the genome",
+        "complete": "yes, so all other DNA is intergenic",
+        "incomplete": "no, so gene-like DNA is left out of training",
+    },
+    default="auto",
+    advanced=True,
+)
+NET_OPTIONS = (
+    Choice(
+        "from",
+        "Weights to start from",
+        options={"auto": "the bundled model that fits best", "none": "random weights", **SPECIES},
+        default="auto",
+    ),
+    Input(
+        "from-model",
+        "Model to train further",
+        "It takes the place of --from.",
+        format=MODEL,
+        advanced=True,
+    ),
+    Integer(
+        "steps",
+        "Training steps",
+        "By default they follow from the number of genes.",
+        minimum=1,
+        advanced=True,
+    ),
+)
+SEED = Integer("seed", "Random seed", default=0, minimum=0, maximum=2**31 - 1, advanced=True)
+THREADS = Threads()
+
+
+def part_output(label: str) -> Output:
+    return Output("output", label, format=MODEL)

@@ -1,0 +1,72 @@
+"""Run a search of any kind, and write what it finds."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from pasif_micro.api import add_isoforms, predict
+from pasif_micro.errors import UsageError, log
+from pasif_micro.formats.annotation import read_annotation
+from pasif_micro.formats.fasta import write_record
+from pasif_micro.formats.files import create_text
+from pasif_micro.formats.gene_writer import FeatureWriter, with_new_isoforms, write_genes
+from pasif_micro.genes import Gene
+from pasif_micro.model import Model
+
+
+@dataclass(frozen=True)
+class Destination:
+    genes: Path
+    format: str | None  # None: by the extension
+    proteins: Path | None
+    cds: Path | None
+    primary_sequences: bool
+
+    @property
+    def dialect(self) -> str:
+        named = [name for name in ("gtf", "xml") if f".{name}" in self.genes.suffixes]
+        return self.format or next(iter(named), "gff3")
+
+
+def search_to_files(
+    model: Model, genome: Path, annotation: Path | None, destination: Destination, **options: Any
+) -> None:
+    if options["unconstrained"] and (destination.proteins or destination.cds):
+        raise UsageError("--unconstrained gives no reading frames, and so no proteins or CDSs")
+    if annotation is None:
+        genes = _with_sequences_written(predict(model, genome, **options), destination)
+        if destination.dialect == "xml":
+            from pasif_micro.formats.pasif_xml import write_pasif_xml
+
+            write_pasif_xml(destination.genes, genes)
+        else:
+            write_genes(destination.genes, genes, destination.dialect)
+        return
+
+    if destination.dialect == "xml":
+        raise UsageError("PASIF XML cannot hold the rows of --annotation; write GFF3 or GTF")
+    given = read_annotation(annotation, keep_rows=True)
+    extended = add_isoforms(model, genome, given, **options)
+    whole = (replace(gene, transcripts=(*gene.transcripts, *added)) for gene, added in extended)
+    count = sum(1 for _ in _with_sequences_written(whole, destination))
+    isoforms = [(gene.id, transcript) for gene, added in extended for transcript in added]
+    with create_text(destination.genes) as out:
+        FeatureWriter(out, destination.dialect).write(with_new_isoforms(given.rows, isoforms))
+    log.info(f"added {len(isoforms)} isoforms to {count} coding genes")
+
+
+def _with_sequences_written(genes: Iterable[Gene], destination: Destination) -> Iterator[Gene]:
+    with ExitStack() as stack:
+        proteins, cds = (
+            stack.enter_context(create_text(path)) if path else None
+            for path in (destination.proteins, destination.cds)
+        )
+        for gene in genes:
+            for transcript in gene.transcripts[: 1 if destination.primary_sequences else None]:
+                if proteins:
+                    write_record(proteins, transcript.id, transcript.protein)
+                if cds:
+                    write_record(cds, transcript.id, transcript.coding_sequence)
+            yield gene

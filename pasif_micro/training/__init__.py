@@ -1,0 +1,1 @@
+"""Training from end to end. Each function here is one microtool, and `chain` joins them."""

@@ -1,0 +1,73 @@
+from dataclasses import replace
+from pathlib import Path
+
+from pasif_micro.interface.common import GENETIC_CODE
+from pasif_micro.interface.declaration import (
+    ANNOTATION,
+    FASTA,
+    GENES,
+    JSON,
+    TSV,
+    Choice,
+    Input,
+    Output,
+    microtool,
+)
+
+
+@microtool(
+    "evaluate",
+    "Measure predicted genes against a reference annotation",
+    "evaluate genes.gff3 reference.gtf --genome genome.fa",
+    Input("predicted", "Predicted genes", format=GENES, positional=True),
+    Input("reference", "Reference genes", format=ANNOTATION, positional=True),
+    Output("output", "Accuracy", format=TSV, formats={"tsv": TSV, "json": JSON}),
+    Input(
+        "genome",
+        "Genome",
+        "With it, a CDS that leaves out its stop codon still matches.",
+        format=FASTA,
+    ),
+    Input(
+        "given",
+        "Annotation that the predictor was given",
+        "Also measure the isoforms added to it.",
+        format=ANNOTATION,
+    ),
+    Choice(
+        "format",
+        "Output format",
+        "The default follows the output's extension, or else is TSV.",
+        options={"tsv": "a table", "json": "JSON"},
+    ),
+    replace(GENETIC_CODE, advanced=True),
+)
+def tool(
+    predicted: Path,
+    reference: Path,
+    output: Path,
+    genome: Path | None,
+    given: Path | None,
+    format: str | None,
+    genetic_code: int | None,
+) -> None:
+    """Gives precision, recall and F1 in percent for bases, splice sites, exons, introns, transcripts,
+    genes and alternative isoforms. Matches are exact, on CDS coordinates and strand; UTRs do not
+    count. Each row states its rule.
+    """
+    import json
+
+    from pasif_micro.evaluation.inputs import check_comparable, read_genes
+    from pasif_micro.evaluation.metrics import RULES, accuracy_table, evaluate
+    from pasif_micro.formats.fasta import read_genome
+    from pasif_micro.formats.files import write_text
+
+    sequences = read_genome(genome) if genome else None
+    ours, theirs = (read_genes(path, sequences, genetic_code) for path in (predicted, reference))
+    check_comparable(ours, theirs, reference)
+    levels = evaluate(ours, theirs, read_genes(given, sequences, genetic_code) if given else None)
+    if format == "json" or (format is None and ".json" in output.suffixes):
+        figures = {level: {**a.figures(), "rule": RULES[level]} for level, a in levels.items()}
+        write_text(output, json.dumps(figures, indent=2) + "\n")
+    else:
+        write_text(output, accuracy_table(levels))

@@ -1,0 +1,178 @@
+from pathlib import Path
+from typing import Any
+
+from pasif_micro.interface.common import (
+    ALIGNMENT,
+    GENOME,
+    MODEL_CHOICE,
+    SEED,
+    SPECIES_OR_MODEL,
+    THREADS,
+)
+from pasif_micro.interface.declaration import (
+    ANNOTATION,
+    BED,
+    FASTA,
+    GFF3,
+    GTF,
+    XML,
+    Choice,
+    Flag,
+    Input,
+    Integer,
+    Number,
+    Output,
+    Text,
+    microtool,
+)
+
+_HILL_CLIMBING = (
+    Integer(
+        "footprint",
+        "Hill-climbing: positions that a site may move among",
+        default=11,
+        minimum=1,
+        maximum=101,
+        advanced=True,
+    ),
+    Integer(
+        "maxiter",
+        "Hill-climbing: most seeds for a locus and strand",
+        default=100,
+        minimum=1,
+        advanced=True,
+    ),
+    Integer(
+        "maxisoformct",
+        "Hill-climbing: most isoforms for a locus",
+        default=5,
+        minimum=1,
+        advanced=True,
+    ),
+    Integer(
+        "max-children",
+        "Hill-climbing: most children scored in a step",
+        default=200,
+        minimum=1,
+        maximum=1_000_000,
+        advanced=True,
+    ),
+    Number(
+        "threshold",
+        "Hill-climbing: least score",
+        "The default is the perceptron's class boundary.",
+        advanced=True,
+    ),
+    Flag(
+        "unconstrained",
+        "Hill-climbing: require no reading frame",
+        "The paper's form; it gives exons and no CDS.",
+        advanced=True,
+    ),
+    SEED,
+)
+
+
+@microtool(
+    "isoform-search",
+    "Predict genes and their alternatively spliced isoforms",
+    "isoform-search genome.fa --species arabidopsis -o genes.gff3 --proteins proteins.fa",
+    GENOME,
+    *MODEL_CHOICE,
+    Output(
+        "output", "Genes and isoforms", format=GFF3, formats={"gff3": GFF3, "gtf": GTF, "xml": XML}
+    ),
+    Output("proteins", "Proteins", format=FASTA),
+    Output("cds", "Coding sequences", format=FASTA),
+    Choice(
+        "preset",
+        "Isoforms to report",
+        options={
+            "primary": "one for each gene",
+            "balanced": "also the alternatives that are likely enough to annotate",
+            "sensitive": "also less likely ones, for discovery",
+        },
+        default="balanced",
+    ),
+    Input(
+        "annotation",
+        "Existing annotation",
+        "Add isoforms to these genes and find no new ones. Every given row is kept.",
+        format=ANNOTATION,
+    ),
+    Choice(
+        "format",
+        "Output format",
+        "The default follows the output's extension, or else is GFF3.",
+        options={"gff3": "GFF3", "gtf": "GTF", "xml": "PASIF XML"},
+    ),
+    Flag(
+        "primary-sequences", "Write proteins and CDSs for primaries only", "BUSCO wants one a gene."
+    ),
+    Number(
+        "min-probability",
+        "Least probability of an alternative",
+        "It overrides the preset's.",
+        minimum=0,
+        maximum=1,
+        advanced=True,
+    ),
+    Integer("max-isoforms", "Most isoforms for a gene", default=10, minimum=1, advanced=True),
+    Flag(
+        "keep-weak-genes",
+        "Keep genes that are probably false",
+        "Most have one exon, or lie in repeats.",
+        advanced=True,
+    ),
+    Input("loci", "Loci", "Search only inside these regions.", format=BED, advanced=True),
+    Input(
+        "ranges",
+        "Ranges from genome-split",
+        "Report the genes that start in these.",
+        format=BED,
+        advanced=True,
+    ),
+    Text("id-prefix", "Prefix of gene ids", default="pasif", advanced=True),
+    *ALIGNMENT,
+    Choice(
+        "strategy",
+        "Search",
+        options={
+            "graph": "exact decoding of the splice graph",
+            "hill-climb": "the PASIF paper's search, for short loci",
+        },
+        default="graph",
+        advanced=True,
+    ),
+    *_HILL_CLIMBING,
+    Integer(
+        "window",
+        "Bases that a core holds at once",
+        "It changes memory use, never the result.",
+        minimum=1,
+        advanced=True,
+    ),
+    THREADS,
+    one_of=SPECIES_OR_MODEL,
+)
+def tool(
+    genome: Path,
+    species: str | None,
+    model: Path | None,
+    output: Path,
+    proteins: Path | None,
+    cds: Path | None,
+    format: str | None,
+    primary_sequences: bool,
+    annotation: Path | None,
+    **options: Any,
+) -> None:
+    """Finds protein-coding genes on both strands, from the DNA alone. Each gene has a primary isoform,
+    and may have alternatives that say how they differ from it. An mRNA's score is the probability
+    that its CDS is exactly right.
+    """
+    from pasif_micro import Model
+    from pasif_micro.prediction.output import Destination, search_to_files
+
+    destination = Destination(output, format, proteins, cds, primary_sequences)
+    search_to_files(Model.choose(species, model), genome, annotation, destination, **options)
