@@ -57,12 +57,12 @@ class Corpus:
             "masked_fraction": round(masked / max(size, 1), 4),
         }
 
-    def save(self, path: FilePath) -> None:
+    def save(self, path: FilePath, non_coding: Iterable[Gene] = ()) -> None:
         """Write the GFF3 that every trainer reads."""
         with create_text(path) as out:
             writer = FeatureWriter(out)
             writer.write([trusted_row(region, self.code.number) for region in self.trusted])
-            for gene in self.genes:
+            for gene in [*self.genes, *non_coding]:
                 writer.write(gene_rows(gene))
 
     def save_proteins(self, path: FilePath) -> None:

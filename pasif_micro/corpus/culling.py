@@ -38,7 +38,7 @@ class CullReport:
 
     def summary(self) -> str:
         lines = [f"{genes:9} {count:12}  {fate}: {why}" for fate, why, genes, count in self.rows()]
-        return "\n".join(["culled the annotation", "    genes  transcripts", *lines])
+        return "\n".join(["kept and dropped", "    genes  transcripts", *lines])
 
 
 def load_corpus(

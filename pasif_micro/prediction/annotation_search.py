@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ from pasif_micro.genes import (
 )
 from pasif_micro.model import Model
 from pasif_micro.prediction.genome_search import MIN_CDS
+from pasif_micro.prediction.hill_search import HillSearch
 from pasif_micro.prediction.inputs import GenomeSource, batched, sequences_of
 from pasif_micro.prediction.isoforms import (
     Isoform,
@@ -39,6 +41,7 @@ from pasif_micro.search.structures import Structures, nodes_of
 from pasif_micro.sensors.track import TILE, EvidenceSource, Stretch, score_stretches
 
 _MOST_REFERENCES = 8
+_CLIMBING_FLANK = 150
 
 
 class Extended(NamedTuple):
@@ -63,7 +66,13 @@ def search_annotation(
     evidence: EvidenceSource | None = None,
 ) -> list[Extended]:
     """Each coding gene on the genome, in the annotation's order."""
-    model.sensors, model.search, model.ranker  # noqa: B018  (built once, before threads share them)
+    if options.strategy == "graph":
+        model.sensors, model.ranker  # noqa: B018  (built once, before threads share them)
+        flank, job_size = flank_for(model.search.genes.max_intron), options.window // 2
+        work = partial(_search, model, options=options, evidence=evidence)
+    else:
+        flank, job_size = _CLIMBING_FLANK, 1
+        work = partial(_climb, HillSearch(model, options), model.code)
     sequences = dict(sequences_of(genome))
     lengths = {name: len(sequence) for name, sequence in sequences.items()}
     check_assembly(annotation.path, annotation.genes, lengths)
@@ -74,13 +83,10 @@ def search_annotation(
         if gene.end <= lengths.get(gene.seqid, 0)
         and (checked := _checked(gene, sequences[gene.seqid], model.code))
     ]
-    tasks = _tasks(genes, sequences, flank_for(model.search.genes.max_intron))
-    jobs = batched(tasks, lambda task: task.cost, options.window // 2)
+    jobs = batched(_tasks(genes, sequences, flank), lambda task: task.cost, job_size)
     found: dict[int, list[Transcript]] = {}
     with progress("searching", "gene", len(genes)) as bar:
-        for results in in_order(
-            lambda job: _search(model, job, options, evidence), jobs, options.threads
-        ):
+        for results in in_order(work, jobs, options.threads):
             found |= {id(gene): added for gene, added in results}
             bar.update(len(results))
 
@@ -91,7 +97,7 @@ def search_annotation(
     extended = []
     for gene in genes:
         added = [t for t in found.get(id(gene), ()) if (t.seqid, t.strand, t.cds) not in known]
-        added = added[: max(options.max_isoforms - 1, 0)]
+        added = added[: 0 if options.preset == "primary" else options.max_isoforms - 1]
         known |= {(t.seqid, t.strand, t.cds) for t in added}
         stem = f"{gene.id}.{id_word(options.id_prefix)}"
         extended.append(Extended(gene, [replace(t, id=_free_id(stem, taken)) for t in added]))
@@ -173,6 +179,15 @@ def _search(
             ],
         )
         for task, each in zip(job, best, strict=True)
+    ]
+
+
+def _climb(
+    search: HillSearch, code: GeneticCode, job: list[_Task]
+) -> list[tuple[Gene, list[Transcript]]]:
+    return [
+        (task.gene, [_added(each, task.references[0], task, code) for each in search(task.stretch)])
+        for task in job
     ]
 
 

@@ -94,8 +94,8 @@ def transcript_of(
         if isoform.has_stop and is_decay_target(beside[1], isoform.cds):
             attributes["nmd_target"] = ["true"]
     if len(cds) > 1:
-        introns = isoform.part_probabilities[1::2][::step]
-        attributes["intron_probabilities"] = [f"{probability:.3f}" for probability in introns]
+        if introns := isoform.part_probabilities[1::2][::step]:
+            attributes["intron_probabilities"] = [f"{probability:.3f}" for probability in introns]
         if np.count_nonzero(sequence[cds[0][0] : cds[-1][1]] & N) >= _GAP_LENGTH:
             attributes["spans_gap"] = ["true"]
     transcript = Transcript(
