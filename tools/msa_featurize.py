@@ -41,7 +41,7 @@ def _reach(kind: str, side: str, default: int) -> Integer:
     Input("annotation", "The reference's known genes", format=ANNOTATION, required=True),
     Output("output", "Windows", format=TSV),
     GENOMES,
-    Number("decoy-ratio", "Decoys for each true site", default=1.0, minimum=0.01, maximum=1000),
+    Number("decoy-ratio", "Decoys for each true site", default=2.0, minimum=0.01, maximum=1000),
     _reach("donor", "before", 3),
     _reach("donor", "after", 37),
     _reach("acceptor", "before", 6),

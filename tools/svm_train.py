@@ -20,7 +20,7 @@ def _cost(kind: str, default: float) -> Number:
     part_output("SVMs"),
     Output("report", "Accuracy on the held-out windows", format=TSV),
     GENOMES,
-    _cost("donor", 0.3),
+    _cost("donor", 0.5),
     _cost("acceptor", 1.0),
     Number(
         "site-penalty",
@@ -43,7 +43,7 @@ def _cost(kind: str, default: float) -> Number:
         "max-windows",
         "Most windows of each kind to use",
         "A larger table is sampled. Memory is about 12 bytes times the square of this.",
-        default=12_000,
+        default=15_000,
         minimum=20,
         maximum=50_000,
         advanced=True,

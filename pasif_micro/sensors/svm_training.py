@@ -1,13 +1,13 @@
 """Fit, test and calibrate a quadratic-kernel SVM for each kind of splice site."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import average_precision_score, roc_auc_score
+from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import train_test_split
 from sklearn.svm import SVC
 
@@ -23,15 +23,15 @@ _FEW_EXAMPLES = 200
 
 @dataclass(frozen=True)
 class SvmOptions:
-    costs: Mapping[str, float] = field(default_factory=lambda: {"donor": 0.3, "acceptor": 1.0})
-    site_penalty: float = 1.0  # the cost of a missed site, over that of an accepted decoy
-    test_share: float = 0.3
-    max_windows: int = 12_000
-    seed: int = 0
+    costs: Mapping[str, float]  # C, for each kind of site
+    site_penalty: float  # the cost of a missed site, over that of an accepted decoy
+    test_share: float
+    max_windows: int
+    seed: int
 
 
 class HeldOut(NamedTuple):
-    """Accuracy on windows left out of a first fit. Only the last is at the sites' real rarity."""
+    """Accuracy on windows left out of a first fit."""
 
     kind: str
     trained_on: int
@@ -40,7 +40,6 @@ class HeldOut(NamedTuple):
     sensitivity: float
     specificity: float
     roc_area: float
-    average_precision: float
 
 
 def held_out_table(rows: Sequence[HeldOut]) -> str:
@@ -120,7 +119,6 @@ def _fit(kind: str, windows: Windows, options: SvmOptions) -> tuple[dict[str, An
         float(right[truth].mean()),
         float(right[~truth].mean()),
         float(roc_auc_score(truth, values)),
-        float(average_precision_score(truth, values, sample_weight=np.where(truth, rarity, 1))),
     )
     svm.fit(kernel, labels.astype(int))
     arrays = {
@@ -147,8 +145,10 @@ def _sample(labels: NDArray[np.bool_], limit: int, random: np.random.Generator) 
 def _calibration(
     values: NDArray[np.float64], truth: NDArray[np.bool_], rarity: float
 ) -> NDArray[np.float64]:
-    """The line from decision values to log odds: fitted to the sample, moved to the real odds."""
-    spread = values.std() or 1.0
-    line = LogisticRegression().fit((values[:, None] - values.mean()) / spread, truth)
+    """The line from decision values to log odds, with decoys weighted to their real numbers."""
+    centre, spread = values.mean(), values.std() or 1.0
+    line = LogisticRegression().fit(
+        (values[:, None] - centre) / spread, truth, sample_weight=np.where(truth, 1, 1 / rarity)
+    )
     slope = line.coef_[0, 0] / spread
-    return np.array([slope, line.intercept_[0] - slope * values.mean() + np.log(rarity)])
+    return np.array([slope, line.intercept_[0] - slope * centre])

@@ -69,8 +69,8 @@ def labelled_windows(
     alignment: AlignedGenomes,
     annotation: Annotation,
     spans: Mapping[str, Span],
-    decoy_ratio: float = 1.0,
-    seed: int = 0,
+    decoy_ratio: float,
+    seed: int,
 ) -> WindowTable:
     """Every annotated GT and AG, and a uniform sample of the others."""
     genes = annotation.genes + annotation.exon_only
