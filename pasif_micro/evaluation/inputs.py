@@ -8,7 +8,8 @@ from pasif_micro.dna import Genome, genetic_code
 from pasif_micro.errors import FormatError, log
 from pasif_micro.formats.annotation import read_annotation
 from pasif_micro.formats.files import FilePath
-from pasif_micro.formats.pasif_xml import is_xml, read_pasif_xml
+from pasif_micro.formats.pasif_xml import read_pasif_xml
+from pasif_micro.formats.xml import is_xml
 from pasif_micro.genes import Gene
 
 

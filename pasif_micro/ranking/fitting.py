@@ -20,8 +20,8 @@ from pasif_micro.ranking.ranker import Ranker, Thresholds
 
 FEW_ALTERNATIVES = 20
 _PRIMARY_DESIGN = Design("sigmoid", "log", hidden=0, penalty=30.0)
-_ALTERNATIVE_DESIGN = Design("sigmoid", "log", hidden=24, penalty=12.0)
-_PULL_TO_BASE = 4.0
+_ALTERNATIVE_DESIGN = Design("sigmoid", "log", hidden=24, penalty=45.0)
+_PULL_TO_BASE = 5.0
 _NEVER = 1.01
 
 
