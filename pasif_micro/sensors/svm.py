@@ -21,7 +21,7 @@ class SiteSvm:
 
     def __init__(self, part: Part, kind: str) -> None:
         support, before = part.arrays[f"{kind}.support"], int(part.settings["before"][kind])
-        self.kind, self.span = kind, Span(before, support.shape[2] - 1 - before)
+        self.span = Span(before, support.shape[2] - 1 - before)
         if kind not in KINDS or min(self.span) < 0:
             raise ValueError("impossible window")
         if support.shape[1] != len(set(part.settings["genomes"])):
@@ -35,7 +35,7 @@ class SiteSvm:
 class SvmSensor:
     def __init__(self, part: Part) -> None:
         self.genomes: list[str] = list(part.settings["genomes"])
-        self.models = [SiteSvm(part, kind) for kind in part.settings["before"]]
+        self.models = {kind: SiteSvm(part, kind) for kind in part.settings["before"]}
 
     def read(self, path: FilePath, reference: str) -> AlignedGenomes:
         """An alignment's rows for the genomes that the model was trained on."""
@@ -61,11 +61,11 @@ class SvmSensor:
 
     def _score(self, alignment: AlignedGenomes, region: Region, least: float) -> SiteScores:
         columns = []
-        for model in self.models:
-            sites = candidates(alignment, region, model.kind)
-            windows = windows_at(alignment, region.seqid, sites, model.kind, model.span)
+        for kind, model in self.models.items():
+            sites = candidates(alignment, region, kind)
+            windows = windows_at(alignment, region.seqid, sites, kind, model.span)
             log_odds = model.slope * model.form.decision_values(windows) + model.offset
-            is_acceptor = np.full(len(sites), model.kind == "acceptor")
+            is_acceptor = np.full(len(sites), kind == "acceptor")
             columns.append((sites, is_acceptor, np.exp(-np.logaddexp(0, -log_odds))))
         sites, is_acceptor, probabilities = map(np.concatenate, zip(*columns, strict=True))
         kept = np.argsort(sites)

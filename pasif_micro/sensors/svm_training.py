@@ -105,7 +105,8 @@ def _fit(kind: str, windows: Windows, options: SvmOptions) -> tuple[dict[str, An
     rows, cut = np.concatenate([train, test]), len(train)
     labels, kernel = windows.labels[rows], kernel_matrix(windows.letters[rows])
     svm = SVC(kernel="precomputed", C=options.costs[kind], class_weight={1: options.site_penalty})
-    svm.fit(kernel[:cut, :cut], labels[:cut].astype(int))
+    # With the same total weight, the two fits' values have one scale, and share a calibration.
+    svm.fit(kernel[:cut, :cut], labels[:cut].astype(int), np.full(cut, len(rows) / cut))
     values, truth = svm.decision_function(kernel[cut:, :cut]), labels[cut:]
 
     real_odds = windows.weights[windows.labels].sum() / windows.weights[~windows.labels].sum()
