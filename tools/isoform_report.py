@@ -1,0 +1,67 @@
+from dataclasses import replace
+from pathlib import Path
+
+from pasif_micro.interface.common import GENETIC_CODE
+from pasif_micro.interface.declaration import (
+    ANNOTATION,
+    FASTA,
+    GENES,
+    HTML,
+    Input,
+    Output,
+    Text,
+    microtool,
+)
+
+
+@microtool(
+    "isoform-report",
+    "Summarise and draw genes and their isoforms on one web page",
+    "isoform-report genes.gff3 --reference known.gtf -o report.html",
+    Input(
+        "predicted",
+        "Predicted genes",
+        "From isoform-search, or any other annotation.",
+        format=GENES,
+        positional=True,
+    ),
+    Output("output", "Report", format=HTML),
+    Input(
+        "reference",
+        "Reference genes",
+        "Adds accuracy, and shows whether the probabilities can be believed.",
+        format=ANNOTATION,
+    ),
+    Text("title", "Title of the page", default="Genes and isoforms"),
+    Input(
+        "genome",
+        "Genome",
+        "With it, a CDS that leaves out its stop codon still matches the reference.",
+        format=FASTA,
+        advanced=True,
+    ),
+    replace(GENETIC_CODE, advanced=True),
+)
+def tool(
+    predicted: Path,
+    output: Path,
+    reference: Path | None,
+    title: str,
+    genome: Path | None,
+    genetic_code: int | None,
+) -> None:
+    """Counts genes, isoforms and splicing events, and draws every gene with the differences between
+    its isoforms marked. Genes can be found by id, place or kind of event. The page is one file and
+    needs no network.
+    """
+    from pasif_micro.evaluation.inputs import check_comparable, read_genes
+    from pasif_micro.evaluation.report import report_page
+    from pasif_micro.formats.fasta import read_genome
+    from pasif_micro.formats.files import write_text
+
+    sequences = read_genome(genome) if genome else None
+    genes, known = read_genes(predicted, sequences, genetic_code), None
+    if reference:
+        known = read_genes(reference, sequences, genetic_code)
+        check_comparable(genes, known, reference)
+    write_text(output, report_page(genes, known, title))
