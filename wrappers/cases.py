@@ -1,0 +1,228 @@
+"""The test cases. They assert what any good model finds, since bundled models are retrained."""
+
+from dataclasses import replace
+
+from wrappers.case_model import Case
+
+_GENOME, _ANNOTATION = "arabidopsis-100kb.fa", "arabidopsis-100kb.gff3"
+_SMALL = {"genome": _GENOME, "genes": "derived/culled.gff3"}
+_TRAINABLE = {"genome": "arabidopsis.fa.gz", "annotation": "arabidopsis.gff3.gz"}
+_SENSORS = ["derived/bssm.pasif", "derived/imm.pasif"]
+_OWN_MODEL = "derived/classic.pasif"
+_FLY = {"xml": "fly-est400.xml.gz", "genome": "fly-genome.fa.gz"}
+_ALIGNMENT = {"alignment": "zymoseptoria.maf.gz", "reference": "Ztritici_IPO323"}
+_KNOWN_SITES = _ALIGNMENT | {"annotation": "zymoseptoria.gff3.gz"}
+
+# AT1G01090 is an easy gene, and this is its last coding exon.
+_EASY_EXON = r"\tCDS\t47705\t47982\t"
+_EASY_PROTEIN = r"\nMATAFAPTKLTATVPLHGSH"
+_GIVEN_GENE = r"\tgene\t47234\t49304\t.*ID=AT1G01090"
+_ADDED = r"Parent=AT1G\d+;.*tag=alternative.*events="
+_SITE = r"\t\d+\t\d+\t\S+\t\d+\t[+-]\t[01]\.\d+"
+_FOLDS = [r"\bfold\t", r"\ball\t"]
+
+
+def _parts(*names: str) -> list[str]:
+    """A model file's header names each array after its part."""
+    return [f'"{name}/' for name in names]
+
+
+def _f1(level: str, least_tens: int) -> str:
+    return rf"\n{level}\t[\d.]+\t[\d.]+\t([{least_tens}-9]\d|100)\."
+
+
+TOOL_CASES = {
+    "bssm-train": [
+        Case(
+            "Trains site models, and exports them",
+            _SMALL,
+            {"output": _parts("bssm"), "gth_output": ["gt_donor_model", "ag_acceptor_model"]},
+        )
+    ],
+    "corpus-split": [
+        Case(
+            "Holds out one fold",
+            {"genes": "derived/culled.gff3", "folds": 2},
+            {name: ["trusted_for_training", r"ID=AT1G\d+"] for name in ("output", "validation")},
+        )
+    ],
+    "decoy-make": [Case("Makes a decoy of a gene", _SMALL, {"output": ["decoy_of=AT1G01010"]})],
+    "evaluate": [
+        Case(
+            "Finds that culling loses nothing",
+            {"predicted": "derived/culled.gff3", "reference": _ANNOTATION, "format": "json"},
+            {"output": [r'"transcript": \{\s+"precision": 100\.0,\s+"recall": 100\.0']},
+        ),
+        Case(
+            "Refuses files of two assemblies",
+            {"predicted": "derived/culled.gff3", "reference": "zymoseptoria.gff3.gz"},
+            error="use files from one assembly",
+        ),
+    ],
+    "featurize": [
+        Case(
+            "Describes genes and decoys",
+            _SMALL | {"part": _SENSORS, "decoys": "derived/decoys.gff3"},
+            {"output": [r"\tcoding\tzeta", *(rf"AT1G01010\tstructure\t{n}\t" for n in "01")]},
+        )
+    ],
+    "genome-split": [
+        Case(
+            "Cuts a chromosome in three",
+            {"genome": _GENOME, "pieces": 3},
+            {"output": [r"^Chr1\t0\t34100\n$"]},
+        )
+    ],
+    "gff-culler": [
+        Case(
+            "Keeps every sound gene",
+            {"genome": _GENOME, "annotation": _ANNOTATION},
+            {"output": [_EASY_EXON], "proteins": [_EASY_PROTEIN], "report": [r"\b25\t67\b"]},
+        )
+    ],
+    "gff-merge": [
+        Case(
+            "Sorts pieces that come out of order",
+            {"pieces": ["derived/piece2.gff3", "derived/piece1.gff3"]},
+            {"output": [r"ID=pasif_Chr1_3760f;[\s\S]+ID=pasif_Chr1_64398r;"]},
+        )
+    ],
+    "graph-fit": [
+        Case(
+            "Fits weights to the classic sensors",
+            {"genome": "arabidopsis.fa.gz", "genes": "derived/culled.gff3", "part": _SENSORS},
+            {"output": _parts("graph")},
+        )
+    ],
+    "gthxml-culler": [
+        Case(
+            "Applies the paper's cull",
+            _FLY,
+            {"output": [r"\tCDS\t36917\t37016\t"], "report": ["under 2 exons"]},
+        )
+    ],
+    "imm-train": [Case("Trains the coding sensor", _SMALL, {"output": _parts("imm")})],
+    "isoform-report": [
+        Case(
+            "Measures genes against a reference",
+            {"predicted": "derived/piece1.gff3", "reference": _ANNOTATION, "title": "It's a test"},
+            {"output": ["<h1>It&#39;s a test</h1>", "Accuracy against", "pasif_Chr1_3760f"]},
+        )
+    ],
+    "isoform-search": [
+        Case(
+            "Finds genes with a bundled model",
+            {"genome": _GENOME, "species": "arabidopsis", "preset": "sensitive"},
+            {
+                "output": [_EASY_EXON, "tag=primary", "tag=alternative"],
+                "proteins": [_EASY_PROTEIN],
+                "cds": [r"\nATGGCGACGGC"],
+            },
+        ),
+        Case(
+            "Writes GTF with a model of the user's",
+            {"genome": _GENOME, "model": _OWN_MODEL, "format": "gtf", "min_probability": 0},
+            {"output": [_EASY_EXON, 'transcript_id "pasif_Chr1_']},
+        ),
+    ],
+    "model-pack": [
+        Case(
+            "Joins two parts",
+            {"parts": _SENSORS},
+            {"output": _parts("bssm", "imm"), "summary": ['"bssm": ', '"provenance": ']},
+        )
+    ],
+    "model-train": [
+        Case(
+            "Trains a classic model",
+            _TRAINABLE | {"sensors": "classic"},
+            {"output": _parts("imm", "graph", "ranker"), "report": [_f1("exon", 4)]},
+        )
+    ],
+    "msa-featurize": [
+        Case(
+            "Cuts windows of two genomes",
+            _KNOWN_SITES | {"genomes": "Spasserinii_P63"},
+            {"output": [r"\tZtritici_IPO323\tSpasserinii_P63\n", r"\tdonor\t1\t\S+\t3\t...GT"]},
+        )
+    ],
+    "net-train": [
+        Case(
+            "Takes a few steps from random weights",
+            {"genome": "arabidopsis.fa.gz", "genes": "arabidopsis.gff3.gz"}
+            | {"start_from": "none", "steps": 2},
+            {"output": _parts("net")},
+        )
+    ],
+    "perceptron-fit": [
+        Case(
+            "Tells genes from decoys",
+            {"tables": ["derived/features.tsv"]},
+            {"output": _parts("objective"), "report": _FOLDS},
+        )
+    ],
+    "site-score": [
+        Case(
+            "Finds the first donor of AT1G01010",
+            {"genome": _GENOME, "species": "arabidopsis", "min_probability": 0.2},
+            {"output": [r"Chr1\t3913\t3915\t", _SITE], "spsc": [r"Chr1\t3913\t\+\tD\t"]},
+        )
+    ],
+    "svm-score": [
+        Case(
+            "Scores an alignment",
+            _ALIGNMENT | {"model": "derived/svm.pasif", "min_probability": 0.05},
+            {"output": ["chr_3_2301011_2401389" + _SITE]},
+        )
+    ],
+    "svm-train": [
+        Case(
+            "Trains on labelled windows",
+            {"windows": "derived/windows.tsv"},
+            {"output": _parts("svm"), "report": [r"\troc_area", r"\ndonor\t", r"\nacceptor\t"]},
+        )
+    ],
+}
+
+PAPER_ROUTE = Case(
+    "Trains on fly ESTs, and climbs at five loci",
+    _FLY | {"loci": "derived/fly-loci.bed", "reference": "derived/fly-genes.gff3.gz"},
+    {
+        "trained_model": _parts("bssm", "imm", "objective"),
+        "cross_validation": _FOLDS,
+        "isoforms": [r"chr2R_7M_8M\tpasif\tCDS\t"],
+        "accuracy": [r"\nbase\t[1-9]"],
+    },
+)
+TRAIN_MODEL = Case(
+    "Tunes a bundled network for a few steps",
+    _TRAINABLE
+    | {"test_genome": _GENOME, "test_annotation": _ANNOTATION}
+    | {"start_from": "arabidopsis", "training_steps": 2, "seed": 7},
+    {
+        "trained_model": _parts("net", "bssm", "imm", "graph", "ranker", "objective"),
+        "culling_report": ["kept"],
+        "test_genes": ["tag=primary"],
+        "accuracy": [_f1("base", 5)],
+    },
+)
+ANNOTATE_GENOME = Case(
+    "Searches in two pieces",
+    {"genome": _GENOME, "species": "arabidopsis", "pieces": 2},
+    {"genes": [_EASY_EXON, r"\tCDS\t67324\t67512\t"], "report": ["pasif_Chr1_47705r"]},
+)
+ADD_ISOFORMS = Case(
+    "Keeps the given genes, and adds to them",
+    {"genome": _GENOME, "annotation": _ANNOTATION, "species": "arabidopsis", "preset": "sensitive"},
+    {"genes": [_GIVEN_GENE, _ADDED], "proteins": [_EASY_PROTEIN], "report": ["added to those"]},
+)
+ALIGNMENT_SITES = Case(
+    "Trains on an alignment, and scores it",
+    _KNOWN_SITES | {"target": "zymoseptoria.maf.gz", "min_probability": 0.05},
+    {"trained_model": _parts("svm"), "accuracy": [r"\ndonor\t"], "sites": [_SITE]},
+)
+
+
+def with_own_model(case: Case) -> Case:
+    inputs = {name: value for name, value in case.inputs.items() if name != "species"}
+    return replace(case, inputs=inputs | {"model": _OWN_MODEL})
