@@ -44,8 +44,7 @@ _HILL_CLIMBING = (
     ),
     Integer(
         "maxisoformct",
-        "Hill-climbing: most isoforms for a locus",
-        default=5,
+        "Hill-climbing: most isoforms for a locus", default=10,
         minimum=1,
         advanced=True,
     ),

@@ -186,7 +186,10 @@ def _climb(
     search: HillSearch, code: GeneticCode, job: list[_Task]
 ) -> list[tuple[Gene, list[Transcript]]]:
     return [
-        (task.gene, [_added(each, task.references[0], task, code) for each in search(task.stretch)])
+        (
+            task.gene,
+            [_added(each, task.references[0], task, code) for each in search(task.stretch)[1]],
+        )
         for task in job
     ]
 

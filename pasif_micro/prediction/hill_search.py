@@ -24,6 +24,7 @@ from pasif_micro.sensors.track import Stretch
 
 LONGEST_SEQUENCE = 100_000  # that is taken as one locus
 LONGEST_LOCUS = 5_000_000
+_CHANCE_STRENGTH = 4.0  # the log odds that sites on the wrong strand often reach
 
 
 class HillSearch:
@@ -44,8 +45,11 @@ class HillSearch:
             options.threshold,
         )
 
-    def __call__(self, stretch: Stretch) -> list[Isoform]:
-        """One strand's isoforms, the best first. They depend on the seed and the DNA alone."""
+    def __call__(self, stretch: Stretch) -> tuple[float, list[Isoform]]:
+        """How much a strand looks like a gene, and its isoforms from the best down.
+
+        They depend on the seed and the DNA alone.
+        """
         if stretch.end - stretch.start > LONGEST_LOCUS:
             raise PasifError(f"a locus on {stretch.seqid} is over hill-climbing's limit of 5 Mb")
         bases = strand_slice(*stretch[1:])
@@ -54,7 +58,11 @@ class HillSearch:
         found = Climber(
             locus, self._objective, self._shapes, self._code, self._settings, random
         ).isoforms()
-        return [
+        # The objective is a mean, so one chance intron would win the strand if it decided.
+        donors, acceptors = ({at for ends in found for at in ends[k:-1:2]} for k in (1, 2))
+        posteriors = np.append(locus.sites[0, sorted(donors)], locus.sites[1, sorted(acceptors)])
+        support = np.maximum(-np.log(1.00001 - posteriors) - _CHANCE_STRENGTH, 0).sum()
+        return support + len(found) / 1000, [
             Isoform(
                 score, tuple(pairwise(stretch.start + end for end in ends))[::2], 0, True, True, []
             )
@@ -65,13 +73,13 @@ class HillSearch:
 def climb_loci(
     model: Model, genome: GenomeSource, options: Options, loci: Sequence[Region] | None
 ) -> Iterator[Gene]:
-    """At most one gene for each locus. Where both strands are open, the one with the better
-    isoforms has it. Scores are the objective's, not probabilities."""
+    """At most one gene for each locus. Where both strands are open, the one whose isoforms
+    use more strong sites has it. Scores are the objective's, not probabilities."""
     search = HillSearch(model, options)
 
     def work(strands: list[Stretch]) -> Gene | None:
         results = [(stretch, search(stretch)) for stretch in strands]
-        stretch, isoforms = max(results, key=lambda result: sum(i.probability for i in result[1]))
+        stretch, (_, isoforms) = max(results, key=lambda result: result[1][0])
         isoforms = isoforms[: 1 if options.preset == "primary" else None]
         if not isoforms:
             return None

@@ -22,7 +22,7 @@ class Options:
     strategy: str = "graph"
     footprint: int = 11
     maxiter: int = 100
-    maxisoformct: int = 5
+    maxisoformct: int = 10
     max_children: int = 200
     threshold: float | None = None
     unconstrained: bool = False

@@ -51,7 +51,7 @@ def _by_type(exon: float, intron: float, long_intron: float) -> Floats:
 PRIORS = {
     "type": Prior(np.zeros(EDGE_TYPES), 3.0),
     "length": Prior(np.zeros((EDGE_TYPES, _BINS.count)), 2.0, step_spread=0.35),
-    "state_sum": Prior(_by_type(0.3, 0.1, 0.02), 0.5),
+    "state_sum": Prior(_by_type(0.3, 0.1, 0.02), 2.0),
     "state_mean": Prior(np.zeros(EDGE_TYPES), 0.5),
     "site": Prior(np.where(IS_REAL, 0.0, -1.0), 3.0),
     "phase_logit": Prior(np.full(KINDS, 0.7), 0.5),

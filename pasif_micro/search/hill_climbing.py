@@ -20,7 +20,7 @@ Structure = tuple[int, ...]  # the ends of the exons, from 5' to 3'
 class Settings:
     footprint: int = 11
     maxiter: int = 100
-    maxisoformct: int = 5
+    maxisoformct: int = 10
     max_children: int = 200
     threshold: float | None = None
 

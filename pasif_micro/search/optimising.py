@@ -12,6 +12,7 @@ from pasif_micro.search.sites import Flags, Floats
 from pasif_micro.search.terms import Prior, Term, edge_scores
 
 _ROUNDS = ((1e-9, 25), (1e-7, 40), (1e-6, 80))  # least posterior of an edge kept; iterations
+_OUTLIER_LOSS = 10.0
 
 
 class Lesson(NamedTuple):
@@ -55,12 +56,16 @@ class _Problem:
         if self._counts is None:
             bound = decode(self._right_graph, scores[self._right])
             right_scores = bound.forward[self.graph.sinks]
-            draws = draws * np.isfinite(right_scores)
+            possible = np.isfinite(right_scores)
+            losses = np.zeros(len(draws))
+            losses[possible] = free.forward[self.graph.sinks][possible] - right_scores[possible]
+            # A piece that is badly wrong most likely holds a transposon or a gene left unannotated.
+            draws = possible / (1 + losses / _OUTLIER_LOSS)
             observed = np.zeros(len(scores))
             observed[self._right] = bound.posterior
-            gain = right_scores[draws > 0].sum()
-        else:
-            observed, gain = self._counts, (self._counts * scores).sum()
+            loss = _OUTLIER_LOSS * np.log1p(losses / _OUTLIER_LOSS).sum()
+            return loss, free.posterior * draws[self._piece], observed * draws[self._piece]
+        observed, gain = self._counts, (self._counts * scores).sum()
         totals = free.forward[self.graph.sinks][draws > 0]
         return (
             (totals * draws[draws > 0]).sum() - gain,

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pasif_micro.dna import GAP_CODON, START_CODON, GeneticCode, codons_at
 from pasif_micro.ranking.structure_features import ScoredLocus
 
-_LIKED = 0.5  # the BSSM posterior of a site that seeds may use
+_LIKED = 0.93  # the BSSM posterior of a site that seeds may use
 _ATTEMPTS = 10
 
 
@@ -54,7 +54,7 @@ class Seeder:
         liked = []
         for posterior, rho in zip(locus.sites[:2], locus.sites[2:], strict=True):
             places = np.flatnonzero(posterior >= _LIKED)
-            odds = posterior[places] / (1.0005 - posterior[places])
+            odds = posterior[places] / (1.00001 - posterior[places])
             liked.append(_Choices(places, odds * (0.05 + rho[places])))
         self._donors, self._acceptors = liked
         # A locus cannot hold more exons than its length allows.

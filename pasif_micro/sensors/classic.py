@@ -13,10 +13,10 @@ from pasif_micro.sensors.imm import INTERGENIC_MODEL, INTRON_MODEL, MODEL_COUNT
 from pasif_micro.sensors.scores import COLUMNS, NO_SITE, SITE_COLUMNS, UNIT, Evidence, Scores
 
 # The models give likelihood ratios; these are the log prior odds of each kind of site.
-_PRIORS = {"gt_donor": -4.0, "gc_donor": -8.0, "ag_acceptor": -4.0, "start": -4.0, "stop": -4.0}
+_PRIORS = {"gt_donor": -4.0, "gc_donor": -7.0, "ag_acceptor": -4.0, "start": -3.0, "stop": -4.0}
 _COLUMNS = {"gt_donor": scores.DONOR, "gc_donor": scores.DONOR, "ag_acceptor": scores.ACCEPTOR}
-_SHADOW_REACH = 60
-_STATE_GAIN = 4.0  # brings the ratios of single bases to the scale of the network's log odds
+_SHADOW_REACH = 100
+_STATE_GAIN = 24.0  # brings the ratios of single bases to the scale of the network's log odds
 _INTRON, _CODING, _VARIABLE = scores.INTRON, scores.CODING, scores.VARIABLE
 
 
@@ -64,22 +64,26 @@ class ClassicSensors:
 def _store_states(own: NDArray[np.float32], other: NDArray[np.float32], result: Scores) -> None:
     """Log ratios against intergenic DNA or, where that is likelier, a gene on the other strand."""
     length = len(own)
-    running = np.zeros((length + 1, 3))
+    running = np.zeros((length + 1, 6))
     for at in range(length):
         for frame in range(3):
             ratio = (
                 other[length - 1 - at, (frame - at) % 3] - other[length - 1 - at, INTERGENIC_MODEL]
             )
             running[at + 1, frame] = running[at, frame] + ratio
+            ratio = own[at, (at + frame) % 3] - own[at, INTERGENIC_MODEL]
+            running[at + 1, 3 + frame] = running[at, 3 + frame] + ratio
     for at in range(length):
         low, high = max(at - _SHADOW_REACH, 0), min(at + _SHADOW_REACH, length)
-        best, shadow = -np.inf, 0.0
+        best, shadow, rival = -np.inf, 0.0, 0.0
         for frame in range(3):
+            rival = max(rival, running[high, 3 + frame] - running[low, 3 + frame])
             if running[high, frame] - running[low, frame] > best:
                 best = running[high, frame] - running[low, frame]
                 shadow = running[at + 1, frame] - running[at, frame]
-        background = own[at, INTERGENIC_MODEL] + shadow / (1 + np.exp(min(3 - best, 50.0)))
-        for place in range(3):
-            result[at, _CODING + place] = round((own[at, place] - background) * _STATE_GAIN * UNIT)
-        result[at, _INTRON] = round((own[at, INTRON_MODEL] - background) * _STATE_GAIN * UNIT)
+        background = own[at, INTERGENIC_MODEL] + shadow / (1 + np.exp(min(1 + rival - best, 50.0)))
+        for model in range(INTERGENIC_MODEL):
+            ratio = min(max(own[at, model] - background, -5.0), 5.0)
+            column = _INTRON if model == INTRON_MODEL else _CODING + model
+            result[at, column] = round(ratio * _STATE_GAIN * UNIT)
         result[at, _VARIABLE] = 0

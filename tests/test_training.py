@@ -1,0 +1,175 @@
+"""Training, tool by tool and in one call."""
+
+import json
+import os
+import sys
+
+import numpy as np
+import pytest
+from support import (
+    GENES,
+    GENOME,
+    SMALL_GENES,
+    SMALL_GENOME,
+    attempt,
+    refusal,
+    rows,
+    run,
+    small_sequence,
+    tags,
+    write,
+)
+
+from pasif_micro import Model
+from pasif_micro.corpus.culling import load_corpus
+from pasif_micro.dna import encode, strand_slice
+from pasif_micro.sensors import scores
+from pasif_micro.sensors.net import architecture, labels
+from pasif_micro.sensors.net.inputs import motif_flags, network_inputs
+
+NET = ["--steps", 6, "--threads", 1]
+
+
+def chain(sensors):
+    """The commands that model-train stands for."""
+    run("gff-culler", GENOME, GENES, "-o", "genes")
+    run("corpus-split", "genes", "-o", "training", "--validation", "validation")
+    run("bssm-train", GENOME, "training", "-o", "bssm")
+    run("imm-train", GENOME, "training", "-o", "imm")
+    files = ["bssm", "imm"]
+    if sensors == "net":
+        run("net-train", GENOME, "training", "--validation", "validation", *NET, "-o", "net")
+        files.append("net")
+    parts = [word for name in files for word in ("--part", name)]
+    run("graph-fit", GENOME, "validation", *parts, "-o", "graph")
+    run(
+        "featurize",
+        GENOME,
+        "validation",
+        *parts,
+        "--part",
+        "graph",
+        "--candidates",
+        "-o",
+        "candidates",
+    )
+    run("perceptron-fit", "candidates", "-o", "ranker")
+    run("decoy-make", GENOME, "validation", "-o", "decoys")
+    run("featurize", GENOME, "validation", *parts, "--decoys", "decoys", "-o", "structures")
+    run("perceptron-fit", "structures", "-o", "objective")
+    run("model-pack", *files, "graph", "ranker", "objective", "-o", "packed")
+
+
+def gene_f1(model, folder):
+    predicted = write(folder / "p.gff3", run("isoform-search", SMALL_GENOME, "--model", model))
+    return json.loads(run("evaluate", predicted, SMALL_GENES, "--format", "json"))["gene"]["f1"]
+
+
+def test_classic_training_is_the_chain_of_tools(classic_model, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    chain("classic")
+    assert (tmp_path / "packed").read_bytes() == classic_model.read_bytes()
+    assert gene_f1(classic_model, tmp_path) > 25
+
+
+def test_net_training_is_the_chain_of_tools(tmp_path, monkeypatch):
+    pytest.importorskip("torch")
+    monkeypatch.chdir(tmp_path)
+    chain("net")
+    run("model-train", GENOME, GENES, *NET, "-o", "model", "--report", "accuracy")
+    assert (tmp_path / "packed").read_bytes() == (tmp_path / "model").read_bytes()
+    assert Model.load("model").part("net").provenance["from"] == "arabidopsis"
+    assert rows((tmp_path / "accuracy").read_text())[6][0] == "gene"
+    assert gene_f1("model", tmp_path) > 55
+
+
+def test_without_pytorch_the_message_says_what_to_install(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    assert "[train]" in refusal("model-train", GENOME, GENES, "-o", tmp_path / "m")
+
+
+def test_an_interrupted_run_carries_on_to_the_same_weights(tmp_path, monkeypatch):
+    pytest.importorskip("torch")
+    from pasif_micro.sensors.net.training import Trainer
+
+    command = ["net-train", SMALL_GENOME, SMALL_GENES, "--from", "none", *NET, "-o"]
+    run(*command, tmp_path / "whole")
+    step = Trainer.step
+
+    def interrupted(trainer):
+        if trainer.steps_done == 3:
+            raise KeyboardInterrupt
+        return step(trainer)
+
+    with monkeypatch.context() as patch:
+        patch.setattr("pasif_micro.training.network.CHECKPOINT_SECONDS", 0)
+        patch.setattr(Trainer, "step", interrupted)
+        assert attempt(*command, tmp_path / "resumed").exit_code == 130
+    assert "from step 3" in attempt(*command, tmp_path / "resumed").stderr
+    assert (tmp_path / "resumed").read_bytes() == (tmp_path / "whole").read_bytes()
+    assert sorted(os.listdir(tmp_path)) == ["resumed", "whole"]
+
+
+def test_both_back_ends_compute_the_same_network(monkeypatch):
+    torch = pytest.importorskip("torch")
+    from pasif_micro.sensors.net import torch_backend
+
+    monkeypatch.setattr(torch_backend, "fastest_precision", lambda _: torch.float32)
+    model = Model.bundled("worm")
+    shape = architecture.Shape(**model.part("net").settings["shape"])
+    bases = strand_slice(encode(small_sequence()), "+", 0, 2 * 2880).reshape(2, -1)
+    inputs = network_inputs(bases, model.code, motif_flags(model.code))
+    op = torch_backend.TorchOperations(model.part("net").arrays, torch.device("cpu"), 0)
+    places = [torch.from_numpy(each) for each in inputs.neighbourhoods(shape.site_offsets)]
+    with torch.no_grad():
+        features, sites = architecture.network(
+            op, shape, *map(torch.from_numpy, inputs[:2]), places, None
+        )
+        states = architecture.state_head(op, features).numpy().clip(-8, 8)
+    ours = model.sensors.score(bases) / scores.UNIT
+    assert np.abs(ours[..., scores.SITE_COLUMNS :] - states).max() < 0.01
+    donors = ours.reshape(-1, scores.COLUMNS)[inputs.candidates[2], scores.DONOR : scores.ACCEPTOR]
+    assert (
+        np.abs(donors - (sites[2].numpy()[:, :3] + architecture.SITE_BIAS).clip(-30, 30)).max()
+        < 0.01
+    )
+
+
+@pytest.mark.parametrize("strand", "+-")
+def test_labels_stand_on_their_motifs_and_frames(strand):
+    corpus = load_corpus(SMALL_GENOME, SMALL_GENES)
+    example = labels.LabelledGenome(corpus).example(labels.Window("Chr1", strand, 1001), 90_000)
+    original = example.bases.copy()
+    labels.mutate(example, 0.1, corpus.code.certain_stops, np.random.default_rng(0))
+    assert 0.05 < (example.bases != original).mean() < 0.1
+    candidates = network_inputs(
+        example.bases[None], corpus.code, motif_flags(corpus.code)
+    ).candidates
+    for places, true in zip(candidates, example.sites, strict=True):
+        assert np.isin(np.flatnonzero(true > 0), places).mean() > 0.95
+    donors = np.flatnonzero((example.sites[2] > 0) & (example.sites[2] < labels.UTR_SITE))
+    assert (
+        (example.states[donors - 1] - labels.CODING + 1) % 3 == example.sites[2, donors] - 1
+    ).mean() > 0.95
+
+
+def test_an_annotation_without_alternatives_keeps_the_bundled_ranker(tmp_path):
+    single = run("isoform-search", GENOME, "--species", "arabidopsis", "--preset", "primary")
+    model = tmp_path / "model"
+    run(
+        "model-train",
+        GENOME,
+        write(tmp_path / "single.gff3", single),
+        "--sensors",
+        "classic",
+        "-o",
+        model,
+    )
+
+    def alternatives(*options):
+        text = run("isoform-search", SMALL_GENOME, "--model", model, *options)
+        return sum(tags(row).get("tag") == "alternative" for row in rows(text, "mRNA"))
+
+    assert alternatives() == 0
+    assert alternatives("--preset", "sensitive") > 0
+    assert alternatives("--annotation", SMALL_GENES) > 0
