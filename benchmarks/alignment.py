@@ -1,7 +1,7 @@
 """Measure the SVM and the network's alignment evidence on the Zymoseptoria alignment.
 
-DATA holds zymoseptoria/{train,test}.{fa,gff3,maf}.gz. Models and predictions are kept in --work,
-and one that is already there is not made again.
+DATA holds zymoseptoria/{train,test}.{fa,gff3,maf}.gz and vertebrates/NAME.{gff3,maf}.gz. Models
+and predictions are kept in --work, and one that is already there is not made again.
 """
 
 import argparse
@@ -10,6 +10,7 @@ import resource
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -34,7 +35,8 @@ GENOME_CHOICES = {
     4: "Spasserinii_P63,Zardabiliae_111,Zpseudotritici_53",
     13: "",
 }
-SVC_SITES = 200  # the libraries' own scoring is too slow for all sites
+VERTEBRATES = {"ENr334": "hg18", "chr16-8way": "hg38"}
+SVC_SITES = 200  # SVC would take half an hour over all sites
 
 
 def run(tool: str, *arguments: object) -> float:
@@ -78,7 +80,9 @@ def windows_from(data: Path, work: Path, name: str, *options: object) -> Path:
 def svm_accuracy(data: Path, work: Path) -> None:
     usual = windows_from(data, work, "windows")
     balanced = windows_from(data, work, "windows-balanced", "--decoy-ratio", 1)
-    runs = {f"genomes-{n}": (usual, "--genomes", names) for n, names in GENOME_CHOICES.items()}
+    runs: dict[str, tuple[object, ...]] = {
+        f"genomes-{n}": (usual, "--genomes", names) for n, names in GENOME_CHOICES.items()
+    }
     runs["one-decoy"] = (balanced,)
     runs["one-decoy-penalty-1000"] = (balanced, "--site-penalty", 1000)
     print("SVM", *KINDS, sep="\t")
@@ -137,12 +141,13 @@ def svm_speed(data: Path, work: Path) -> None:
         print(f"{name}\t{seconds * 1e6:.1f}\t{their_time / seconds:.0f}", flush=True)
 
 
-def network_accuracy(data: Path, work: Path) -> None:
+def network_accuracy(data: Path, work: Path, start: Path | None) -> None:
     genome, annotation = data / "test.fa.gz", data / "test.gff3.gz"
     reference = read_annotation(annotation).genes
     print("network", *KINDS, "gene F1", "exon F1", sep="\t")
     for name in ("sequence", "aligned"):
         options: dict[str, list[object]] = {"train": ["--threads", 1], "test": ["--threads", 1]}
+        options["train"] += ["--from-model", start] if start else []
         if name == "aligned":
             for split, each in options.items():
                 each += ["--alignment", data / f"{split}.maf.gz", "--reference", REFERENCE]
@@ -156,17 +161,41 @@ def network_accuracy(data: Path, work: Path) -> None:
         print(name, *sites, *scores, sep="\t", flush=True)
 
 
+def vertebrate_runs(data: Path, work: Path) -> None:
+    """These are too small to split, so they show only that the tools run on such files."""
+    print("alignment", "windows", "sites scored", sep="\t")
+    for name, reference in VERTEBRATES.items():
+        inputs = (data / f"{name}.maf.gz", "--reference", reference)
+        known = ("--annotation", data / f"{name}.gff3.gz")
+        table = made(work / f"{name}.tsv", "msa-featurize", *inputs, *known)
+        model = made(work / f"{name}.pasif", "svm-train", table)
+        scoring = ("--model", model, "--min-probability", 0)
+        bed = made(work / f"{name}.bed", "svm-score", *inputs, *scoring)
+        rows, sites = (path.read_text().count("\n") for path in (table, bed))
+        print(name, rows - 1, sites, sep="\t", flush=True)
+
+
 def main() -> None:
-    measures = {"svm": svm_accuracy, "speed": svm_speed, "network": network_accuracy}
+    measures: dict[str, tuple[Callable[[Path, Path], None], str]] = {
+        "svm": (svm_accuracy, "zymoseptoria"),
+        "speed": (svm_speed, "zymoseptoria"),
+        "vertebrates": (vertebrate_runs, "vertebrates"),
+        "network": (
+            lambda data, work: network_accuracy(data, work, arguments.from_model),
+            "zymoseptoria",
+        ),
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--work", type=Path, required=True)
+    parser.add_argument("--from-model", type=Path, help="the network that model-train starts from")
     parser.add_argument("--only", choices=measures, nargs="+", default=list(measures))
-    arguments = parser.parse_args()
+    arguments: argparse.Namespace = parser.parse_args()
     arguments.work.mkdir(parents=True, exist_ok=True)
     with threadpool_limits(1):
         for name in arguments.only:
-            measures[name](arguments.data / "zymoseptoria", arguments.work)
+            measure, folder = measures[name]
+            measure(arguments.data / folder, arguments.work)
 
 
 if __name__ == "__main__":

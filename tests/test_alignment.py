@@ -3,11 +3,11 @@
 import random
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 import pytest
 from Bio.Seq import Seq
+from support import DATA
 
 from pasif_micro.dna import encode
 from pasif_micro.errors import FormatError, log
@@ -15,7 +15,6 @@ from pasif_micro.formats.fasta import read_genome
 from pasif_micro.sensors.alignment import SIGNALS, AlignmentEvidence
 from pasif_micro.sensors.track import Stretch
 
-DATA = Path(__file__).parents[1] / "test-data"
 FASTA, MAF, GENES = (DATA / f"zymoseptoria.{ending}.gz" for ending in ("fa", "maf", "gff3"))
 REFERENCE = "Ztritici_IPO323"
 

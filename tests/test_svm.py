@@ -4,24 +4,19 @@ import gzip
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
 from Bio import SeqIO
-from click.testing import CliRunner
 from sklearn.metrics import roc_auc_score
 from sklearn.svm import SVC
+from support import DATA, refusal, run
 
-from pasif_micro.errors import log
 from pasif_micro.formats import aligned_genomes
 from pasif_micro.formats.model_file import Part, read_parts, write_parts
 from pasif_micro.formats.window_table import read_windows
-from pasif_micro.interface.command_line import command_for
 from pasif_micro.sensors.svm_form import QuadraticForm, kernel_matrix
-from pasif_micro.tools import msa_featurize, svm_score, svm_train
 
-DATA = Path(__file__).parents[1] / "test-data"
 FASTA, MAF, GENES = (DATA / f"zymoseptoria.{ending}.gz" for ending in ("fa", "maf", "gff3"))
 REFERENCE = "Ztritici_IPO323"
 ALIGNMENT = (MAF, "--reference", REFERENCE)
@@ -42,27 +37,14 @@ SMALL_GTF = "".join(
 )
 
 
-@pytest.fixture(autouse=True, scope="module")
-def log_as_it_was():
-    before = log.handlers, log.propagate, log.level
-    yield
-    log.handlers, log.propagate, log.level = before
-
-
-def run(module, *arguments, status=0):
-    result = CliRunner().invoke(command_for(module.tool), [str(each) for each in arguments])
-    assert result.exit_code == status, result.stderr
-    return result.stderr if status else result.stdout
-
-
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory):
     """The windows, the model, its report and every site's score."""
     folder = tmp_path_factory.mktemp("svm")
-    run(msa_featurize, *ALIGNMENT, "--annotation", GENES, "-o", folder / "windows")
-    run(svm_train, folder / "windows", "-o", folder / "model", "--report", folder / "report")
+    run("msa-featurize", *ALIGNMENT, "--annotation", GENES, "-o", folder / "windows")
+    run("svm-train", folder / "windows", "-o", folder / "model", "--report", folder / "report")
     scoring = ("--model", folder / "model", "--min-probability", 0, "--threads", 1)
-    run(svm_score, *ALIGNMENT, *scoring, "-o", folder / "sites")
+    run("svm-score", *ALIGNMENT, *scoring, "-o", folder / "sites")
     return folder
 
 
@@ -82,7 +64,7 @@ def one_hot(windows):
 
 
 def test_the_whole_table_of_a_small_alignment(small, tmp_path):
-    table = run(msa_featurize, *small, "--donor-after", 4)
+    table = run("msa-featurize", *small, "--donor-after", 4)
     assert [line.split("\t") for line in table.splitlines()] == [
         line.split()
         for line in """\
@@ -99,11 +81,11 @@ def test_the_whole_table_of_a_small_alignment(small, tmp_path):
 
 
 def test_the_papers_fasta_gives_the_same_table(small, tmp_path):
-    from_maf = run(msa_featurize, *small)
+    from_maf = run("msa-featurize", *small)
     small[0].write_text(
         ">ref\nAAAAGTAACTTTTAAGAA-AC\n>=cat\nA-AAGCAACTTTTAAGANTAC\n>dog\n.....TAACTTTTAAGGG-AC\n"
     )
-    assert run(msa_featurize, *small) == from_maf
+    assert run("msa-featurize", *small) == from_maf
 
 
 def test_decoys_come_only_from_trusted_regions(small):
@@ -111,7 +93,7 @@ def test_decoys_come_only_from_trusted_regions(small):
         "##gff-version 3\nchr1\t.\tregion\t1\t10\t.\t.\t.\ttrusted_for_training=true\n"
         "chr1\t.\texon\t1\t4\t.\t+\t.\tParent=t\nchr1\t.\texon\t17\t20\t.\t+\t.\tParent=t\n"
     )
-    rows = [line.split("\t") for line in run(msa_featurize, *small).splitlines()]
+    rows = [line.split("\t") for line in run("msa-featurize", *small).splitlines()]
     assert [row[1] for row in rows if row[4] == "0"] == ["7", "3", "8"]
 
 
@@ -185,24 +167,24 @@ def test_the_quadratic_form_is_the_kernel_expansion(seed):
 def test_threads_and_cuts_change_nothing(trained, monkeypatch):
     monkeypatch.setattr(aligned_genomes, "_PAGE", 9973)
     assert (
-        run(msa_featurize, *ALIGNMENT, "--annotation", GENES) == (trained / "windows").read_text()
+        run("msa-featurize", *ALIGNMENT, "--annotation", GENES) == (trained / "windows").read_text()
     )
     lines = (trained / "sites").read_text().splitlines()
     likely = [line for line in lines if float(line.split("\t")[6]) >= 0.001]
-    scored = run(svm_score, *ALIGNMENT, "--model", trained / "model", "--threads", 2)
+    scored = run("svm-score", *ALIGNMENT, "--model", trained / "model", "--threads", 2)
     assert scored.splitlines() == likely
 
 
 def test_a_table_saved_by_a_spreadsheet_gives_the_same_model(trained, tmp_path):
     text = "\ufeff" + (trained / "windows").read_text().replace("\n", "\t\r\n\r\n")
     (tmp_path / "saved").write_bytes(gzip.compress(text.replace("GT", "gt").encode(), 1))
-    run(svm_train, tmp_path / "saved", "-o", tmp_path / "model")
+    run("svm-train", tmp_path / "saved", "-o", tmp_path / "model")
     assert (tmp_path / "model").read_bytes() == (trained / "model").read_bytes()
 
 
 def test_training_options(trained, tmp_path):
     options = ("--genomes", "Spasserinii_P63", "--max-windows", 200, "--site-penalty", 1000)
-    run(svm_train, trained / "windows", *options, "-o", tmp_path / "model")
+    run("svm-train", trained / "windows", *options, "-o", tmp_path / "model")
     part = read_parts(tmp_path / "model")["svm"]
     assert part.settings["genomes"] == [REFERENCE, "Spasserinii_P63"]
     assert part.arrays["donor.support"].shape[1:] == (2, 41)
@@ -221,7 +203,7 @@ def test_training_options(trained, tmp_path):
 )
 def test_an_annotation_that_does_not_fit(small, old, new, message):
     small[-1].write_text(SMALL_GTF.replace(old, new))
-    assert message in run(msa_featurize, *small, status=1)
+    assert message in refusal("msa-featurize", *small)
 
 
 @pytest.mark.parametrize(
@@ -236,27 +218,36 @@ def test_an_annotation_that_does_not_fit(small, old, new, message):
     ],
 )
 def test_a_table_that_cannot_be_used(small, tmp_path, old, new, message):
-    (tmp_path / "table").write_text(run(msa_featurize, *small).replace(old, new))
-    assert message in run(svm_train, tmp_path / "table", "-o", tmp_path / "model", status=1)
+    (tmp_path / "table").write_text(run("msa-featurize", *small).replace(old, new))
+    assert message in refusal("svm-train", tmp_path / "table", "-o", tmp_path / "model")
     assert not (tmp_path / "model").exists()
 
 
 def test_windows_past_the_limit_and_unknown_genomes(small, tmp_path):
-    run(msa_featurize, *small, "--donor-before", 250, "--donor-after", 250, "-o", tmp_path / "wide")
-    training = (svm_train, tmp_path / "wide", "-o", tmp_path / "model")
-    assert "choose 2 or fewer with --genomes" in run(*training, status=1)
-    assert "the table lacks 'fox'" in run(*training, "--genomes", "dog, fox", status=1)
+    run(
+        "msa-featurize",
+        *small,
+        "--donor-before",
+        250,
+        "--donor-after",
+        250,
+        "-o",
+        tmp_path / "wide",
+    )
+    training = ("svm-train", tmp_path / "wide", "-o", tmp_path / "model")
+    assert "choose 2 or fewer with --genomes" in refusal(*training)
+    assert "the table lacks 'fox'" in refusal(*training, "--genomes", "dog, fox")
 
 
 def test_a_model_that_does_not_fit(trained, small, tmp_path):
-    scoring = (svm_score, *small[:3], "--model")
-    assert "it lacks 'Spasserinii_P63'" in run(*scoring, trained / "model", status=1)
+    scoring = ("svm-score", *small[:3], "--model")
+    assert "it lacks 'Spasserinii_P63'" in refusal(*scoring, trained / "model")
     part = read_parts(trained / "model")["svm"]
     write_parts(tmp_path / "other", {"imm": part})
-    assert "has no svm part" in run(*scoring, tmp_path / "other", status=1)
+    assert "has no svm part" in refusal(*scoring, tmp_path / "other")
     arrays = {**part.arrays, "acceptor.support": part.arrays["acceptor.support"] + 7}
     write_parts(tmp_path / "damaged", {"svm": Part(arrays, part.settings)})
-    assert "is damaged" in run(*scoring, tmp_path / "damaged", status=1)
+    assert "is damaged" in refusal(*scoring, tmp_path / "damaged")
 
 
 def test_the_tools_import_nothing_heavy_for_help():
