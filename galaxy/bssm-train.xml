@@ -33,7 +33,9 @@
         </param>
         <section name="advanced" title="Advanced options" expanded="false">
             <param argument="--gth-input" type="data" format="txt" optional="true" label="Models from GenomeThreader" help="Convert this text .bssm file instead of training."/>
-            <param argument="--seed" type="integer" min="0" max="2147483647" value="0" label="Random seed"/>
+            <param argument="--seed" type="integer" value="0" label="Random seed">
+                <validator type="in_range" min="0" max="2147483647"/>
+            </param>
         </section>
     </inputs>
     <outputs>

@@ -25,14 +25,18 @@
     ]]></command>
     <inputs>
         <param name="genes" type="data" format="gff3,gff3.gz" label="Training genes" help="From gff-culler or gthxml-culler."/>
-        <param argument="--share" type="float" min="0.001" max="0.999" optional="true" label="Share of genes to hold out" help="The default is a fifth of a small set, an eighth of a large one, and at most 2,000 genes."/>
+        <param argument="--share" type="float" optional="true" label="Share of genes to hold out" help="The default is a fifth of a small set, an eighth of a large one, and at most 2,000 genes.">
+            <validator type="in_range" min="0.001" max="0.999"/>
+        </param>
         <param name="extra_outputs" type="select" multiple="true" optional="true" display="checkboxes" label="Additional outputs">
             <option value="validation" selected="true">Validation part</option>
         </param>
         <section name="advanced" title="Advanced options" expanded="false">
             <param argument="--folds" type="integer" min="2" optional="true" label="Number of folds" help="Cut disjoint folds instead of a share."/>
-            <param argument="--fold" type="integer" min="1" value="1" label="Fold to hold out"/>
-            <param argument="--seed" type="integer" min="0" max="2147483647" value="0" label="Random seed"/>
+            <param argument="--fold" type="integer" value="1" min="1" label="Fold to hold out"/>
+            <param argument="--seed" type="integer" value="0" label="Random seed">
+                <validator type="in_range" min="0" max="2147483647"/>
+            </param>
         </section>
     </inputs>
     <outputs>

@@ -18,7 +18,9 @@
         <param name="genome" type="data" format="fasta,fasta.gz" label="Genome" help="It may be soft-masked or not."/>
         <param name="genes" type="data" format="gff3,gff3.gz,gtf,gtf.gz,gff" label="Training genes" help="From gff-culler, gthxml-culler or corpus-split; any other annotation is culled first."/>
         <section name="advanced" title="Advanced options" expanded="false">
-            <param argument="--seed" type="integer" min="0" max="2147483647" value="0" label="Random seed"/>
+            <param argument="--seed" type="integer" value="0" label="Random seed">
+                <validator type="in_range" min="0" max="2147483647"/>
+            </param>
         </section>
     </inputs>
     <outputs>

@@ -33,7 +33,9 @@
             <option value="json">JSON</option>
         </param>
         <section name="advanced" title="Advanced options" expanded="false">
-            <param argument="--genetic-code" type="integer" min="1" max="33" optional="true" label="NCBI genetic code" help="The default is the one that a culled file states, or else the standard code, 1."/>
+            <param argument="--genetic-code" type="integer" optional="true" label="NCBI genetic code" help="The default is the one that a culled file states, or else the standard code, 1.">
+                <validator type="in_range" min="1" max="33"/>
+            </param>
         </section>
     </inputs>
     <outputs>

@@ -15,7 +15,9 @@
     ]]></command>
     <inputs>
         <param name="genome" type="data" format="fasta,fasta.gz" label="Genome" help="It may be soft-masked or not."/>
-        <param argument="--pieces" type="integer" min="1" max="10000" value="10" label="Number of pieces"/>
+        <param argument="--pieces" type="integer" value="10" label="Number of pieces">
+            <validator type="in_range" min="1" max="10000"/>
+        </param>
     </inputs>
     <outputs>
         <collection name="output" type="list" label="${tool.name} on ${on_string}: Ranges">

@@ -29,7 +29,9 @@
     <inputs>
         <param name="genome" type="data" format="fasta,fasta.gz" label="Genome" help="It may be soft-masked or not."/>
         <param name="annotation" type="data" format="gff3,gff3.gz,gtf,gtf.gz,gff" label="Annotation" help="It may be incomplete."/>
-        <param argument="--genetic-code" type="integer" min="1" max="33" optional="true" label="NCBI genetic code" help="The default is the one that a culled file states, or else the standard code, 1."/>
+        <param argument="--genetic-code" type="integer" optional="true" label="NCBI genetic code" help="The default is the one that a culled file states, or else the standard code, 1.">
+            <validator type="in_range" min="1" max="33"/>
+        </param>
         <param name="extra_outputs" type="select" multiple="true" optional="true" display="checkboxes" label="Additional outputs">
             <option value="proteins" selected="true">Proteins of the kept transcripts</option>
             <option value="report" selected="true">Genes kept and dropped, by reason</option>

@@ -30,7 +30,9 @@
         <param name="genes" type="data" format="gff3,gff3.gz,gtf,gtf.gz,gff" label="Validation genes" help="Genes that the sensors were not trained on."/>
         <param argument="--part" type="data" format="safetensors" multiple="true" optional="false" label="Sensors" help="A network; or a BSSM and an IMM."/>
         <section name="advanced" title="Advanced options" expanded="false">
-            <param argument="--max-intron" type="integer" min="100" max="2000000" optional="true" label="Longest intron to predict" help="The default is 12 times the 99th percentile of these genes' introns."/>
+            <param argument="--max-intron" type="integer" optional="true" label="Longest intron to predict" help="The default is 12 times the 99th percentile of these genes' introns.">
+                <validator type="in_range" min="100" max="2000000"/>
+            </param>
             <param argument="--alignment" type="data" format="maf,maf.gz,fasta,fasta.gz" optional="true" label="Whole-genome alignment" help="Evidence from related genomes, for a network that is trained with it."/>
             <param argument="--reference" type="text" optional="true" label="This genome's name in the alignment">
                 <expand macro="quotable_text"/>

@@ -35,16 +35,24 @@
             <option value="alternative">Alternative: those with several</option>
             <option value="all">All: both kinds</option>
         </param>
-        <param argument="--min-exons" type="integer" min="1" value="2" label="Fewest exons"/>
+        <param argument="--min-exons" type="integer" value="2" min="1" label="Fewest exons"/>
         <param name="extra_outputs" type="select" multiple="true" optional="true" display="checkboxes" label="Additional outputs">
             <option value="report" selected="true">Loci kept and dropped, by reason</option>
         </param>
         <section name="advanced" title="Advanced options" expanded="false">
-            <param argument="--min-score" type="float" min="0" max="1" value="0.8" label="Least alignment score of a good EST"/>
-            <param argument="--min-coverage" type="float" min="0" max="1" value="0.8" label="Least aligned share of a good EST"/>
-            <param argument="--min-scored-length" type="integer" min="0" value="100" label="Fewest scored bases of a good EST"/>
-            <param argument="--min-good-share" type="float" min="0" max="1" value="0.5" label="Least share of good ESTs in the evidence"/>
-            <param argument="--genetic-code" type="integer" min="1" max="33" optional="true" label="NCBI genetic code" help="The default is the standard code, 1."/>
+            <param argument="--min-score" type="float" value="0.8" label="Least alignment score of a good EST">
+                <validator type="in_range" min="0" max="1"/>
+            </param>
+            <param argument="--min-coverage" type="float" value="0.8" label="Least aligned share of a good EST">
+                <validator type="in_range" min="0" max="1"/>
+            </param>
+            <param argument="--min-scored-length" type="integer" value="100" min="0" label="Fewest scored bases of a good EST"/>
+            <param argument="--min-good-share" type="float" value="0.5" label="Least share of good ESTs in the evidence">
+                <validator type="in_range" min="0" max="1"/>
+            </param>
+            <param argument="--genetic-code" type="integer" optional="true" label="NCBI genetic code" help="The default is the standard code, 1.">
+                <validator type="in_range" min="1" max="33"/>
+            </param>
         </section>
     </inputs>
     <outputs>

@@ -31,7 +31,9 @@
         </param>
         <section name="advanced" title="Advanced options" expanded="false">
             <param argument="--genome" type="data" format="fasta,fasta.gz" optional="true" label="Genome" help="With it, a CDS that leaves out its stop codon still matches the reference."/>
-            <param argument="--genetic-code" type="integer" min="1" max="33" optional="true" label="NCBI genetic code" help="The default is the one that a culled file states, or else the standard code, 1."/>
+            <param argument="--genetic-code" type="integer" optional="true" label="NCBI genetic code" help="The default is the one that a culled file states, or else the standard code, 1.">
+                <validator type="in_range" min="1" max="33"/>
+            </param>
         </section>
     </inputs>
     <outputs>

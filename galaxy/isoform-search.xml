@@ -70,7 +70,7 @@
                 <option value="model">A model from your history</option>
             </param>
             <when value="species">
-                <param argument="--species" type="select" label="Bundled model">
+                <param argument="--species" type="select" label="Bundled model" help="Choose the species that is closest to yours.">
                     <option value="arabidopsis">Arabidopsis thaliana</option>
                     <option value="fly">Drosophila melanogaster</option>
                     <option value="worm">Caenorhabditis elegans</option>
@@ -98,8 +98,10 @@
             <option value="cds">Coding sequences</option>
         </param>
         <section name="advanced" title="Advanced options" expanded="false">
-            <param argument="--min-probability" type="float" min="0" max="1" optional="true" label="Least probability of an alternative" help="It overrides the preset's."/>
-            <param argument="--max-isoforms" type="integer" min="1" value="10" label="Most isoforms for a gene"/>
+            <param argument="--min-probability" type="float" optional="true" label="Least probability of an alternative" help="It overrides the preset's.">
+                <validator type="in_range" min="0" max="1"/>
+            </param>
+            <param argument="--max-isoforms" type="integer" value="10" min="1" label="Most isoforms for a gene"/>
             <param argument="--keep-weak-genes" type="boolean" truevalue="--keep-weak-genes" checked="false" label="Keep genes that are probably false" help="Most have one exon, or lie in repeats." falsevalue=""/>
             <param argument="--loci" type="data" format="bed" optional="true" label="Loci" help="Search only inside these regions."/>
             <param argument="--ranges" type="data" format="bed" optional="true" label="Ranges from genome-split" help="Report the genes that start in these."/>
@@ -115,14 +117,20 @@
                 <option value="graph" selected="true">Graph: exact decoding of the splice graph</option>
                 <option value="hill-climb">Hill-climb: the PASIF paper's search, for short loci</option>
             </param>
-            <param argument="--seed" type="integer" min="0" max="2147483647" value="0" label="Random seed"/>
+            <param argument="--seed" type="integer" value="0" label="Random seed">
+                <validator type="in_range" min="0" max="2147483647"/>
+            </param>
             <param argument="--window" type="integer" min="1" optional="true" label="Bases that a core holds at once" help="It changes memory use, never the result."/>
         </section>
         <section name="hill_climbing" title="Hill-climbing options" expanded="false">
-            <param argument="--footprint" type="integer" min="1" max="101" value="11" label="Positions that a site may move among"/>
-            <param argument="--maxiter" type="integer" min="1" value="100" label="Most seeds for a locus and strand"/>
-            <param argument="--maxisoformct" type="integer" min="1" value="10" label="Most isoforms for a locus"/>
-            <param argument="--max-children" type="integer" min="1" max="1000000" value="200" label="Most children scored in a step"/>
+            <param argument="--footprint" type="integer" value="11" label="Positions that a site may move among">
+                <validator type="in_range" min="1" max="101"/>
+            </param>
+            <param argument="--maxiter" type="integer" value="100" min="1" label="Most seeds for a locus and strand"/>
+            <param argument="--maxisoformct" type="integer" value="10" min="1" label="Most isoforms for a locus"/>
+            <param argument="--max-children" type="integer" value="200" label="Most children scored in a step">
+                <validator type="in_range" min="1" max="1000000"/>
+            </param>
             <param argument="--threshold" type="float" optional="true" label="Least score" help="The default is the perceptron's class boundary."/>
             <param argument="--unconstrained" type="boolean" truevalue="--unconstrained" checked="false" label="Require no reading frame" help="The paper's form; it gives exons and no CDS." falsevalue=""/>
         </section>

@@ -53,7 +53,9 @@
             <option value="worm">Caenorhabditis elegans</option>
             <option value="human">Homo sapiens</option>
         </param>
-        <param argument="--genetic-code" type="integer" min="1" max="33" optional="true" label="NCBI genetic code" help="The default is the one that a culled file states, or else the standard code, 1."/>
+        <param argument="--genetic-code" type="integer" optional="true" label="NCBI genetic code" help="The default is the one that a culled file states, or else the standard code, 1.">
+            <validator type="in_range" min="1" max="33"/>
+        </param>
         <param name="extra_outputs" type="select" multiple="true" optional="true" display="checkboxes" label="Additional outputs">
             <option value="report" selected="true">Accuracy on the validation genes</option>
         </param>
@@ -69,7 +71,9 @@
             <param argument="--reference" type="text" optional="true" label="This genome's name in the alignment">
                 <expand macro="quotable_text"/>
             </param>
-            <param argument="--seed" type="integer" min="0" max="2147483647" value="0" label="Random seed"/>
+            <param argument="--seed" type="integer" value="0" label="Random seed">
+                <validator type="in_range" min="0" max="2147483647"/>
+            </param>
         </section>
     </inputs>
     <outputs>

@@ -33,13 +33,25 @@
         <param argument="--genomes" type="text" optional="true" label="Genomes to use beside the reference" help="Names with commas between them; the default is all.">
             <expand macro="quotable_text"/>
         </param>
-        <param argument="--decoy-ratio" type="float" min="0.01" max="1000" value="2.0" label="Decoys for each true site"/>
+        <param argument="--decoy-ratio" type="float" value="2.0" label="Decoys for each true site">
+            <validator type="in_range" min="0.01" max="1000"/>
+        </param>
         <section name="advanced" title="Advanced options" expanded="false">
-            <param argument="--donor-before" type="integer" min="0" max="250" value="3" label="Positions before the G of a donor"/>
-            <param argument="--donor-after" type="integer" min="0" max="250" value="37" label="Positions after the G of a donor"/>
-            <param argument="--acceptor-before" type="integer" min="0" max="250" value="6" label="Positions before the G of an acceptor"/>
-            <param argument="--acceptor-after" type="integer" min="0" max="250" value="3" label="Positions after the G of an acceptor"/>
-            <param argument="--seed" type="integer" min="0" max="2147483647" value="0" label="Random seed"/>
+            <param argument="--donor-before" type="integer" value="3" label="Positions before the G of a donor">
+                <validator type="in_range" min="0" max="250"/>
+            </param>
+            <param argument="--donor-after" type="integer" value="37" label="Positions after the G of a donor">
+                <validator type="in_range" min="0" max="250"/>
+            </param>
+            <param argument="--acceptor-before" type="integer" value="6" label="Positions before the G of an acceptor">
+                <validator type="in_range" min="0" max="250"/>
+            </param>
+            <param argument="--acceptor-after" type="integer" value="3" label="Positions after the G of an acceptor">
+                <validator type="in_range" min="0" max="250"/>
+            </param>
+            <param argument="--seed" type="integer" value="0" label="Random seed">
+                <validator type="in_range" min="0" max="2147483647"/>
+            </param>
         </section>
     </inputs>
     <outputs>

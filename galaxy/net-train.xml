@@ -52,7 +52,9 @@
             <param argument="--reference" type="text" optional="true" label="This genome's name in the alignment">
                 <expand macro="quotable_text"/>
             </param>
-            <param argument="--seed" type="integer" min="0" max="2147483647" value="0" label="Random seed"/>
+            <param argument="--seed" type="integer" value="0" label="Random seed">
+                <validator type="in_range" min="0" max="2147483647"/>
+            </param>
         </section>
     </inputs>
     <outputs>

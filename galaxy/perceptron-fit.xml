@@ -41,10 +41,16 @@
                 <option value="squared">Squared: the default for genes and decoys</option>
                 <option value="log">Log: the default for candidates</option>
             </param>
-            <param argument="--hidden" type="integer" min="0" max="256" optional="true" label="Hidden units" help="The default is none for genes and decoys, and 24 for candidates."/>
-            <param argument="--folds" type="integer" min="2" max="100" value="5" label="Cross-validation folds"/>
+            <param argument="--hidden" type="integer" optional="true" label="Hidden units" help="The default is none for genes and decoys, and 24 for candidates.">
+                <validator type="in_range" min="0" max="256"/>
+            </param>
+            <param argument="--folds" type="integer" value="5" label="Cross-validation folds">
+                <validator type="in_range" min="2" max="100"/>
+            </param>
             <param argument="--from-scratch" type="boolean" truevalue="--from-scratch" checked="false" label="Do not start from the bundled ranker" falsevalue=""/>
-            <param argument="--seed" type="integer" min="0" max="2147483647" value="0" label="Random seed"/>
+            <param argument="--seed" type="integer" value="0" label="Random seed">
+                <validator type="in_range" min="0" max="2147483647"/>
+            </param>
         </section>
     </inputs>
     <outputs>

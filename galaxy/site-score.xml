@@ -40,7 +40,7 @@
                 <option value="model">A model from your history</option>
             </param>
             <when value="species">
-                <param argument="--species" type="select" label="Bundled model">
+                <param argument="--species" type="select" label="Bundled model" help="Choose the species that is closest to yours.">
                     <option value="arabidopsis">Arabidopsis thaliana</option>
                     <option value="fly">Drosophila melanogaster</option>
                     <option value="worm">Caenorhabditis elegans</option>
@@ -51,7 +51,9 @@
                 <param argument="--model" type="data" format="safetensors" label="Trained model" help="From model-train or model-pack."/>
             </when>
         </conditional>
-        <param argument="--min-probability" type="float" min="0" max="1" value="0.001" label="Least probability to report"/>
+        <param argument="--min-probability" type="float" value="0.001" label="Least probability to report">
+            <validator type="in_range" min="0" max="1"/>
+        </param>
         <param name="extra_outputs" type="select" multiple="true" optional="true" display="checkboxes" label="Additional outputs">
             <option value="bigwig">Track for a genome browser</option>
             <option value="spsc">Splice scores for minimap2 and miniprot</option>

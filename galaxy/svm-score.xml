@@ -23,7 +23,9 @@
             <validator type="empty_field"/>
         </param>
         <param argument="--model" type="data" format="safetensors" label="Trained SVMs" help="From svm-train."/>
-        <param argument="--min-probability" type="float" min="0" max="1" value="0.001" label="Least probability to report"/>
+        <param argument="--min-probability" type="float" value="0.001" label="Least probability to report">
+            <validator type="in_range" min="0" max="1"/>
+        </param>
     </inputs>
     <outputs>
         <data name="output" format="bed" from_work_dir="splice-sites.bed" label="${tool.name} on ${on_string}: Splice sites"/>

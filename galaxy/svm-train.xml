@@ -33,12 +33,24 @@
             <option value="report" selected="true">Accuracy on the held-out windows</option>
         </param>
         <section name="advanced" title="Advanced options" expanded="false">
-            <param argument="--donor-cost" type="float" min="0.001" max="1000" value="0.5" label="Cost of an error on donors" help="This is the SVM's C."/>
-            <param argument="--acceptor-cost" type="float" min="0.001" max="1000" value="1.0" label="Cost of an error on acceptors" help="This is the SVM's C."/>
-            <param argument="--site-penalty" type="float" min="0.001" max="10000" value="1.0" label="How many times worse a missed site is than an accepted decoy" help="Bayer and Davydov used 1000."/>
-            <param argument="--test-share" type="float" min="0.1" max="0.5" value="0.3" label="Share of the windows held out"/>
-            <param argument="--max-windows" type="integer" min="20" max="50000" value="15000" label="Most windows of each kind to use" help="A larger table is sampled. Memory is about 12 bytes times the square of this."/>
-            <param argument="--seed" type="integer" min="0" max="2147483647" value="0" label="Random seed"/>
+            <param argument="--donor-cost" type="float" value="0.5" label="Cost of an error on donors" help="This is the SVM's C.">
+                <validator type="in_range" min="0.001" max="1000"/>
+            </param>
+            <param argument="--acceptor-cost" type="float" value="1.0" label="Cost of an error on acceptors" help="This is the SVM's C.">
+                <validator type="in_range" min="0.001" max="1000"/>
+            </param>
+            <param argument="--site-penalty" type="float" value="1.0" label="How many times worse a missed site is than an accepted decoy" help="Bayer and Davydov used 1000.">
+                <validator type="in_range" min="0.001" max="10000"/>
+            </param>
+            <param argument="--test-share" type="float" value="0.3" label="Share of the windows held out">
+                <validator type="in_range" min="0.1" max="0.5"/>
+            </param>
+            <param argument="--max-windows" type="integer" value="15000" label="Most windows of each kind to use" help="A larger table is sampled. Memory is about 12 bytes times the square of this.">
+                <validator type="in_range" min="20" max="50000"/>
+            </param>
+            <param argument="--seed" type="integer" value="0" label="Random seed">
+                <validator type="in_range" min="0" max="2147483647"/>
+            </param>
         </section>
     </inputs>
     <outputs>

@@ -19,6 +19,7 @@ from wrappers.text import Element, element
 
 CONDITIONAL, SELECTOR, EXTRAS = "model_source", "source", "extra_outputs"
 _TICKED_EXTRAS = ("validation", "report", "proteins")
+_HINTS = {"species": "Choose the species that is closest to yours."}
 _SOURCES = {"species": "A bundled model", "model": "A model from your history"}
 
 
@@ -113,7 +114,12 @@ def _param(parameter: Parameter, required: bool = False) -> Element:
             content = [_option(v, _choice_text(v, m), v == default) for v, m in options.items()]
         case Integer(minimum=least, maximum=most) | Number(minimum=least, maximum=most):
             kind = "integer" if isinstance(parameter, Integer) else "float"
-            settings = {"type": kind, "min": least, "max": most, "value": default}
+            settings = {"type": kind, "value": default}
+            # As attributes, two limits would draw a slider, which shows a value where none is set.
+            if most is not None:
+                content = [element("validator", type="in_range", min=least, max=most)]
+            else:
+                settings["min"] = least
         case Flag():
             settings = {"type": "boolean", "truevalue": f"--{parameter.name}", "checked": False}
             optional = None
@@ -134,7 +140,7 @@ def _param(parameter: Parameter, required: bool = False) -> Element:
         **settings,
         optional=optional,
         label=_sentence_case(label),
-        help=parameter.help,
+        help=parameter.help or _HINTS.get(parameter.name),
     )
     if isinstance(parameter, Flag):
         param.set("falsevalue", "")
