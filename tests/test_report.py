@@ -2,22 +2,18 @@
 
 import re
 import shutil
-from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 from lxml import html
 from playwright.sync_api import expect, sync_playwright
+from support import DATA, SMALL_GENES, refusal
 
 from pasif_micro.evaluation.report import PAGE_SIZE, report_page
 from pasif_micro.evaluation.report_drawing import WIDTH, draw
 from pasif_micro.evaluation.report_genes import EVENT_MEANINGS, entry_of
 from pasif_micro.events import EVENTS
 from pasif_micro.genes import Gene, Transcript
-from pasif_micro.interface.command_line import command_for
-from pasif_micro.tools.isoform_report import tool
 
-DATA = Path(__file__).parent.parent / "test-data"
 CHROMIUM = shutil.which("chromium")
 MARKUP = """</script><img src=x onerror="document.title='ran'">-->"""
 
@@ -125,12 +121,9 @@ def test_no_genes():
     assert "The file holds no gene." in report_page([], None, "Title")
 
 
-def test_a_reference_of_another_assembly_is_refused(tmp_path):
-    files = [DATA / "arabidopsis-100kb.gff3", "--reference", DATA / "zymoseptoria.gff3.gz"]
-    result = CliRunner().invoke(command_for(tool), [*map(str, files), "-o", str(tmp_path / "out")])
-    assert result.exit_code == 1
-    assert "use files from one assembly" in result.stderr
-    assert list(tmp_path.iterdir()) == []
+def test_a_reference_of_another_assembly_is_refused():
+    message = refusal("isoform-report", SMALL_GENES, "--reference", DATA / "zymoseptoria.gff3.gz")
+    assert "use files from one assembly" in message
 
 
 @pytest.fixture

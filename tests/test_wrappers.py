@@ -1,18 +1,13 @@
 """The generated files, and the wrappers' cases on the command line. `.ci/engines` runs engines."""
 
-import subprocess
-import sys
-from pathlib import Path
-
 import pytest
+from support import DATA, TOOLS, attempt
 
 from pasif_micro.interface.declaration import Flag, Input
-from pasif_micro.tools import all_tools
 from wrappers import engine_view as view
 from wrappers.cases import TOOL_CASES
-from wrappers.files import ROOT, generated_files, stale_files
+from wrappers.files import generated_files, stale_files
 
-TOOLS = {tool.name: tool for tool in all_tools()}
 CASES = [
     pytest.param(TOOLS[name], case, id=f"{name}: {case.purpose}")
     for name, cases in TOOL_CASES.items()
@@ -38,25 +33,24 @@ def test_every_tool_has_a_case():
     assert set(TOOL_CASES) == set(TOOLS), "add one to wrappers/cases.py"
 
 
-def arguments_of(tool, case):
+def arguments_of(tool, case, folder):
     for keyword, value in case.inputs.items():
         parameter = view.setting(tool, keyword)
         option = [] if getattr(parameter, "positional", False) else [f"--{parameter.name}"]
         if isinstance(parameter, Input):
             for name in case.files(parameter):
-                yield from (*option, ROOT / "test-data" / name)
+                yield from (*option, DATA / name)
         else:
             yield from option if isinstance(parameter, Flag) else (*option, str(value))
     for output in view.outputs(tool):
         if output.is_main or output.keyword in case.outputs:
-            yield from (f"--{output.name}", output.keyword)
+            yield from (f"--{output.name}", folder / output.keyword)
 
 
 @pytest.mark.parametrize(("tool", "case"), CASES)
 def test_case_holds_on_the_command_line(tool, case, tmp_path):
-    command = [Path(sys.executable).with_name(tool.name), *arguments_of(tool, case)]
-    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert result.returncode == bool(case.error), result.stderr
+    result = attempt(tool.name, *arguments_of(tool, case, tmp_path))
+    assert result.exit_code == bool(case.error), result.stderr
     assert case.error in result.stderr
     paths = {name: tmp_path / name for name in case.outputs}
     files = {name: min(path.iterdir()) if path.is_dir() else path for name, path in paths.items()}

@@ -101,7 +101,9 @@ def _sentence_case(text: str) -> str:
 
 def _param(parameter: Parameter, required: bool = False) -> Element:
     default = getattr(parameter, "default", None)
-    optional = (default is None and not (required or view.is_required(parameter))) or None
+    optional: bool | None = (
+        default is None and not (required or view.is_required(parameter))
+    ) or None
     content: list[Element] = []
     settings: dict[str, object]
     match parameter:
