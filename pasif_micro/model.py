@@ -165,5 +165,5 @@ class Model:
 
 
 def bundled_ranking() -> Model:
-    """The variant weights and the ranker fitted to all bundled species, which new ones start from."""
+    """Variant weights and a ranker fitted to all bundled species; new ones start from these."""
     return Model(read_parts(BUNDLED / "ranking.pasif"), "the bundled ranker")

@@ -146,14 +146,14 @@ def test_dropped_models_are_counted_by_reason(cull, bad, reason):
 
 
 def test_alignments_without_cds_get_a_reading_frame(cull):
-    dna = "TAACCATG" + "GCT" * 40 + INTRON + "GAT" * 40 + "TAGC" + "TAAC" * 5
-    matches = line("cDNA_match", 1, 128, "ID=m;Target=e 1 128") + line(
-        "cDNA_match", 149, 280, "ID=m"
+    dna = "TAAATG" + "GCT" * 40 + INTRON + "GAT" * 40 + "TAGC" + "TAAC" * 5
+    matches = line("cDNA_match", 1, 126, "ID=m;Target=e 1 126") + line(
+        "cDNA_match", 147, 280, "ID=m"
     )
     dna = dna.replace("GCTGCTGCTGCTGCT", "CTAACTAAGCTAGCT").replace("GATGATGATGAT", "GTAACTAAGCTA")
     text, proteins, _ = cull(matches, dna=dna)
     assert len(proteins["m"]) == 81
-    assert [row[3:5] for row in rows(text, "CDS")] == [["6", "128"], ["149", "271"]]
+    assert [row[3:5] for row in rows(text, "CDS")] == [["4", "126"], ["147", "269"]]
 
 
 def test_genetic_code_is_suggested_and_then_recorded(cull, tmp_path):

@@ -1,4 +1,4 @@
-"""The splice graph against a brute-force enumeration that knows only the rules of gene structure."""
+"""The splice graph against a brute force that knows only the rules of gene structure."""
 
 import math
 from collections import defaultdict

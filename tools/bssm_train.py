@@ -36,8 +36,8 @@ def tool(
     gth_input: Path | None,
     seed: int,
 ) -> None:
-    """Trains the PASIF paper's splice site sensors: first-order Markov chains over 102 bases, for GT
-    donors, GC donors and AG acceptors. It takes seconds.
+    """Trains the PASIF paper's splice site sensors: first-order Markov chains over 102 bases, for
+    GT donors, GC donors and AG acceptors. It takes seconds.
     """
     from pasif_micro.corpus.culling import load_corpus
     from pasif_micro.formats.bssm_file import read_bssm, write_bssm

@@ -51,9 +51,9 @@ def tool(
     format: str | None,
     genetic_code: int | None,
 ) -> None:
-    """Gives precision, recall and F1 in percent for bases, splice sites, exons, introns, transcripts,
-    genes and alternative isoforms. Matches are exact, on CDS coordinates and strand; UTRs do not
-    count. Each row states its rule.
+    """Gives precision, recall and F1 in percent for bases, splice sites, exons, introns,
+    transcripts, genes and alternative isoforms. Matches are exact, on CDS coordinates and strand;
+    UTRs do not count. Each row states its rule.
     """
     import json
 

@@ -39,11 +39,12 @@ def tool(
     alignment: Path | None,
     reference: str | None,
 ) -> None:
-    """By default, each spliced gene or decoy gets the PASIF paper's six features: the mean posterior
-    and the mean rho of its donors and of its acceptors, its coding posterior, and its zeta.
+    """By default, each spliced gene or decoy gets the PASIF paper's six features: the mean
+    posterior and the mean rho of its donors and of its acceptors, its coding posterior, and its
+    zeta.
 
-    With --candidates, the graph search runs on the genes' regions, and each isoform that it proposes
-    gets a row that says how it differs from the primary and whether it is annotated.
+    With --candidates, the graph search runs on the genes' regions, and each isoform that it
+    proposes gets a row that says how it differs from the primary and whether it is annotated.
     """
     from pasif_micro.corpus.culling import load_corpus
     from pasif_micro.corpus.decoys import load_structures

@@ -17,8 +17,8 @@ from pasif_micro.interface.declaration import FASTA, GFF3, Input, Output, microt
     ),
 )
 def tool(pieces: tuple[Path, ...], output: Path, genome: Path | None) -> None:
-    """Sorts the genes of all pieces by place. Ids come from coordinates, so they stay as they are. A
-    gene that is in several pieces is written once; two different genes with one id are refused.
+    """Sorts the genes of all pieces by place. Ids come from coordinates, so they stay as they are.
+    A gene that is in several pieces is written once; two different genes with one id are refused.
     """
     from pasif_micro.formats.fasta import read_sequences
     from pasif_micro.prediction.scatter import merge_pieces

@@ -37,8 +37,8 @@ def tool(
     alignment: Path | None,
     reference: str | None,
 ) -> None:
-    """Learns how much to believe each sensor, how long exons and introns are, and how isoforms differ
-    from one another in this species.
+    """Learns how much to believe each sensor, how long exons and introns are, and how isoforms
+    differ from one another in this species.
     """
     from pasif_micro.corpus.culling import load_corpus
     from pasif_micro.model import Model

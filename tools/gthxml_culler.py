@@ -88,9 +88,9 @@ def tool(
     genetic_code: int | None,
     **query: Any,
 ) -> None:
-    """Keeps the consensus structures that enough good ESTs support; the defaults are the PASIF paper's
-    cull. Each gets its longest reading frame, and is marked partial where that runs off an end. One
-    with no frame of 50 codons is written without a CDS, and trains nothing.
+    """Keeps the consensus structures that enough good ESTs support; the defaults are the PASIF
+    paper's cull. Each gets its longest reading frame, and is marked partial where that runs off an
+    end. One with no frame of 50 codons is written without a CDS, and trains nothing.
     """
     from pasif_micro.corpus.queries import Query, corpus_of_alignments, select_loci
     from pasif_micro.errors import log

@@ -13,8 +13,8 @@ from pasif_micro.interface.declaration import microtool
     part_output("Markov models"),
 )
 def tool(genome: Path, genes: Path, output: Path) -> None:
-    """Trains the PASIF paper's coding sensor: chi-square interpolated Markov models of order five. It
-    also learns the context of start and stop codons, and the numbers and lengths of exons that
+    """Trains the PASIF paper's coding sensor: chi-square interpolated Markov models of order five.
+    It also learns the context of start and stop codons, and the numbers and lengths of exons that
     hill-climbing draws its seeds from. It takes seconds.
     """
     from pasif_micro.corpus.culling import load_corpus

@@ -44,7 +44,8 @@ _HILL_CLIMBING = (
     ),
     Integer(
         "maxisoformct",
-        "Hill-climbing: most isoforms for a locus", default=10,
+        "Hill-climbing: most isoforms for a locus",
+        default=10,
         minimum=1,
         advanced=True,
     ),
@@ -166,9 +167,9 @@ def tool(
     annotation: Path | None,
     **options: Any,
 ) -> None:
-    """Finds protein-coding genes on both strands, from the DNA alone. Each gene has a primary isoform,
-    and may have alternatives that say how they differ from it. An mRNA's score is the probability
-    that its CDS is exactly right.
+    """Finds protein-coding genes on both strands, from the DNA alone. Each gene has a primary
+    isoform, and may have alternatives that say how they differ from it. An mRNA's score is the
+    probability that its CDS is exactly right.
     """
     from pasif_micro import Model
     from pasif_micro.prediction.output import Destination, search_to_files

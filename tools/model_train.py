@@ -61,9 +61,10 @@ def tool(
     seed: int,
     threads: int,
 ) -> None:
-    """Runs every training step in turn: it culls the annotation, holds out a validation part, trains
-    the sensors, and fits the graph, the ranker and the hill-climbing objective. Give the result to
-    isoform-search. After an interruption, the same command carries on from where it stopped.
+    """Runs every training step in turn: it culls the annotation, holds out a validation part,
+    trains the sensors, and fits the graph, the ranker and the hill-climbing objective. Give the
+    result to isoform-search. After an interruption, the same command carries on from where it
+    stopped.
     """
     from pasif_micro import Model, train
     from pasif_micro.errors import log

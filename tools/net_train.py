@@ -45,8 +45,8 @@ def tool(
     seed: int,
     threads: int,
 ) -> None:
-    """Trains the default sensors. It takes minutes on a laptop, and uses a GPU if there is one. After
-    an interruption, the same command carries on from where it stopped.
+    """Trains the default sensors. It takes minutes on a laptop, and uses a GPU if there is one.
+    After an interruption, the same command carries on from where it stopped.
     """
     from pasif_micro.corpus.culling import cull, load_corpus
     from pasif_micro.formats.annotation import read_annotation

@@ -51,11 +51,12 @@ def tool(
     from_scratch: bool,
     seed: int,
 ) -> None:
-    """Tables of genes and decoys give the objective that hill-climbing follows. A table of candidates
-    gives the ranker of the graph search, whose output is the probability that an isoform is real.
+    """Tables of genes and decoys give the objective that hill-climbing follows. A table of
+    candidates gives the ranker of the graph search, whose output is the probability that an isoform
+    is real.
 
-    Accuracy is measured by cross-validation, in which a gene and its decoys or candidates stay in one
-    fold.
+    Accuracy is measured by cross-validation, in which a gene and its decoys or candidates stay in
+    one fold.
     """
     from pasif_micro.errors import log
     from pasif_micro.formats.feature_table import joined, read_table

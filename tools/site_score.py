@@ -37,8 +37,8 @@ def tool(
     reference: str | None,
     threads: int,
 ) -> None:
-    """Gives each GT, GC and AG, on both strands, the probability that it begins or ends an intron of a
-    coding sequence. In the BED file the interval is those two bases, and column seven is the
+    """Gives each GT, GC and AG, on both strands, the probability that it begins or ends an intron
+    of a coding sequence. In the BED file the interval is those two bases, and column seven is the
     probability.
     """
     from pasif_micro import Model, score_sites

@@ -141,8 +141,8 @@ def _codon_pair_weights(corpus: Corpus) -> NDArray[np.float64]:
         corpus.genome[gene.seqid][max(gene.start - 3000, 0) : gene.start + 3000]
         for gene in corpus.genes[:: max(1, len(corpus.genes) // 1000)]
     ]
-    genomic = sum(
-        pair_counts(codons_at(strand_slice(np.concatenate(nearby), s)), 1) for s in STRANDS
+    genomic = np.sum(
+        [pair_counts(codons_at(strand_slice(np.concatenate(nearby), s)), 1) for s in STRANDS], 0
     )
     in_frame = log_frequencies(pair_counts(coding, 3))
     weights = np.stack(

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from pasif_micro.errors import FormatError
 from pasif_micro.formats.files import FilePath
@@ -60,8 +61,19 @@ def read_annotation(path: FilePath, keep_rows: bool = False) -> Annotation:
         if row.type in _PART_TYPES:
             for owner in _owners(path, row, named):
                 parts[owner, row.seqid, row.strand].append(row)
+    if rows and rows[-1].type in _PART_TYPES:
+        _check_last_row(path, rows[-1], named)
     _group_genes(annotation, parts, named)
     return annotation
+
+
+def _check_last_row(path: FilePath, row: Row, named: dict[str, list[Row]]) -> None:
+    """A file cut inside its last Parent still has nine columns."""
+    parent = row.first("Parent")
+    if parent and parent not in named and any(name.startswith(parent) for name in named):
+        raise FormatError(
+            path, row.line, f"{parent!r} is only part of an id; is the file cut short?"
+        )
 
 
 def _owners(path: FilePath, part: Row, named: dict[str, list[Row]]) -> Iterable[str]:
@@ -168,7 +180,7 @@ def _rejection(transcript: Transcript, lineage: list[Row], pieces: list[Row], sp
         return "translation exception"
     spans = sorted({(row.start, row.end) for row in coding})
     # A piece wholly inside another is a repeated stop codon; any other overlap shifts the frame.
-    if any(a[0] < b[0] < a[1] < b[1] for a, b in zip(spans, spans[1:], strict=False)):
+    if any(a[0] < b[0] < a[1] < b[1] for a, b in pairwise(spans)):
         return "overlapping CDS pieces"
     return ""
 

@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, TextIO, cast
+from typing import BinaryIO, TextIO
 
 from xopen import xopen
 
@@ -29,7 +29,7 @@ def open_bytes(path: FilePath) -> Iterator[BinaryIO]:
         nameless = open(raw.fileno(), "rb", closefd=False)  # noqa: SIM115
         try:
             with xopen(nameless, "rb", threads=0) as stream:
-                yield cast(BinaryIO, stream)
+                yield stream
         except Exception as error:
             if not _is_decompression_fault(error):
                 raise

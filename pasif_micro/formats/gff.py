@@ -96,9 +96,9 @@ def read_rows(path: FilePath, wanted: Callable[[str], bool] = lambda _: True) ->
             is_gtf, attributes = _parse_attributes(text)
             if is_gtf and text.count('"') % 2:
                 raise FormatError(path, number, "a quote is not closed; is the file cut short?")
+            seqid, source, kind = _shared_names(seqid, source, kind)
             yield Row(
-                *_shared_names(seqid, source, kind),
-                *(start, end, score, strand, phase, attributes, number, is_gtf),
+                seqid, source, kind, start, end, score, strand, phase, attributes, number, is_gtf
             )
 
 

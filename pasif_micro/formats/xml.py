@@ -62,7 +62,11 @@ def records(path: FilePath, names: Collection[str], roots: dict[str, str]) -> It
                     raise FormatError(path, 1, expected)
             parser.close()
         except etree.XMLSyntaxError as error:
-            problem = f"the XML is cut short or damaged ({error.msg[:80]})" if rooted else expected
+            problem = (
+                f"the XML is cut short or damaged ({error.msg[:80]})"
+                if "Start tag" not in error.msg
+                else expected
+            )
             raise FormatError(path, error.lineno or 1, problem) from None
 
 

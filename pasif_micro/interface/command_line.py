@@ -1,5 +1,7 @@
 """Command lines from declarations, with the suite's one error boundary."""
 
+import atexit
+import gc
 import logging
 import math
 import os
@@ -114,6 +116,8 @@ def _guarded(tool: Tool, values: dict[str, Any]) -> None:
     """Exit with 1 for bad data, 2 for bad usage, and 128 plus the signal's number for a signal."""
     # The tools make their own threads; a BLAS pool would only spin, and change the last digits.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    gc.set_threshold(100_000, 50)  # the tools make many small objects, and hardly any cycles
+    atexit.register(gc.freeze)  # nor is there any need to collect them on the way out
     handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter(f"{tool.name}: %(message)s"))
     log.handlers, log.propagate = [handler], False
@@ -166,10 +170,12 @@ def _run(tool: Tool, values: dict[str, Any]) -> None:
         for output in sorted(outputs, key=lambda output: not output.is_main):
             path = values[output.keyword]
             if path is not None or output.is_main:
-                stage = staged_folder if output.numbered else staged
-                values[output.keyword] = stack.enter_context(
-                    stage(None if str(path) == "-" else path)
-                )  # type: ignore[arg-type]
+                stage = (
+                    staged_folder(path)
+                    if output.numbered
+                    else staged(None if str(path) == "-" else path)
+                )
+                values[output.keyword] = stack.enter_context(stage)
         tool.run(**values)
 
 

@@ -53,7 +53,7 @@ class HillSearch:
         if stretch.end - stretch.start > LONGEST_LOCUS:
             raise PasifError(f"a locus on {stretch.seqid} is over hill-climbing's limit of 5 Mb")
         bases = strand_slice(*stretch[1:])
-        random = np.random.default_rng([self._options.seed, zlib.crc32(bases)])
+        random = np.random.default_rng([self._options.seed, zlib.crc32(bases.data)])
         locus = self._scorer(bases)
         found = Climber(
             locus, self._objective, self._shapes, self._code, self._settings, random
@@ -116,15 +116,16 @@ def _without_frame(transcript: Transcript) -> Transcript:
 
 
 def _loci(genome: GenomeSource, loci: Sequence[Region] | None) -> Iterator[list[Stretch]]:
-    selection, loci_on = Selection(loci or (), "loci"), {}
+    selection = Selection(loci or (), "loci")
+    loci_on: dict[str, list[Region]] = {}
     for locus in sorted(set(loci or ())):
         loci_on.setdefault(locus.seqid, []).append(locus)
     for seqid, sequence in sequences_of(genome):
         length = len(sequence)
         if loci is None and length > LONGEST_SEQUENCE:
             raise PasifError(
-                f"{seqid} has {length} bases, too many for one locus; hill-climbing needs --loci or "
-                f"--annotation for sequences over {LONGEST_SEQUENCE}"
+                f"{seqid} has {length} bases, too many for one locus; hill-climbing needs "
+                f"--loci or --annotation for sequences over {LONGEST_SEQUENCE}"
             )
         for strand in STRANDS:
             selection.on(seqid, length, strand)

@@ -19,7 +19,7 @@ _GAP_LENGTH = 10
 
 
 class Isoform(NamedTuple):
-    """A candidate on its strand. Probabilities are for each exon and the intron after it, in turn."""
+    """A candidate on its strand. Its parts are its exons and introns, in turn."""
 
     probability: float
     cds: Chain
@@ -43,7 +43,8 @@ def likely_isoforms(
     if candidates.reference_posterior is not None:
         chosen |= probability > probability[candidates.reference]
     structures, existence = found.structures, candidates.existence
-    locus, isoforms = -1, []
+    isoforms: list[Isoform] = []
+    locus = -1
     for index in np.flatnonzero(chosen).tolist():
         if found.locus[index] != locus and isoforms:
             yield locus, isoforms

@@ -72,7 +72,7 @@ def candidate_features(candidates: Candidates) -> dict[str, Array]:
     def least(values: Array, where: Array, otherwise: float) -> Array:
         return np.minimum.reduceat(np.where(where, values, otherwise), firsts)
 
-    is_new, is_site = step.novelty > 0, step.to_kind.any(0)
+    is_new, is_site = step.novelty > 0, np.logical_or.reduce(step.to_kind)
     length, exons = total(step.length, step.is_exon), total(step.is_exon)
     lost, gained, shifted = total(step.lost), total(step.gained), total(step.shifted)
     gene_posterior = np.exp(candidates.gene_log_posterior)

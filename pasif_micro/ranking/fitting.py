@@ -120,7 +120,7 @@ def _fit_ranker(
 
     report: list[Fold] = []
     held_out = np.zeros(len(table.labels))
-    primary = fit(PRIMARY, table.roles == PRIMARY, _PRIMARY_DESIGN, base and base.primary)
+    primary = fit(PRIMARY, table.roles == PRIMARY, _PRIMARY_DESIGN, base.primary if base else None)
     others = (table.roles == ALTERNATIVE) | (table.roles == ADDITION)
     known = int(table.labels[table.roles == ADDITION].sum())
     if base and known < FEW_ALTERNATIVES:
@@ -133,7 +133,7 @@ def _fit_ranker(
             base.thresholds, gene=_thresholds(table, held_out).gene, balanced=_NEVER
         )
     else:
-        alternative = fit(ALTERNATIVE, others, design, base and base.alternative)
+        alternative = fit(ALTERNATIVE, others, design, base.alternative if base else None)
         thresholds = _thresholds(table, held_out)
     ranker = Ranker(table.names, primary, alternative, thresholds)
     return Fitted("ranker", ranker.part({"rows": len(table.labels), "alternatives": known}), report)

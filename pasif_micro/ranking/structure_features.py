@@ -43,10 +43,9 @@ class LocusScorer:
     def __call__(self, bases: Bases) -> ScoredLocus:
         sites, strength = np.zeros((4, len(bases) + 1)), np.zeros((2, len(bases) + 1))
         for name, scorer in self._scorers.items():
-            places, row = motif_places(bases, name), int(name == "ag_acceptor")
-            sites[row, places + 2 * row], strength[row, places + 2 * row] = scorer.posteriors(
-                bases, places
-            )
+            places, side = motif_places(bases, name), int(name == "ag_acceptor")
+            at = (side, places + 2 * side)
+            sites[at], strength[at] = scorer.posteriors(bases, places)
         row, place = np.nonzero(strength >= rho.CUTOFF)
         order = np.argsort(place - row, kind="stable")
         row, place = row[order], place[order]

@@ -31,7 +31,7 @@ class Paths(NamedTuple):
     def lasts(self) -> Integers:
         return self.edges[self.bounds[1:] - 1]
 
-    def total(self, by_edge: Floats) -> Floats:
+    def total(self, by_edge: Floats | Integers) -> Floats:
         return np.add.reduceat(by_edge[self.edges], self.bounds[:-1])
 
     def select(self, chosen: Integers) -> "Paths":

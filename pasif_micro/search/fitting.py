@@ -68,7 +68,8 @@ def _right_edges(
     model: GenesModel, batch: Batch, spans: list[tuple[Interval, list[PlacedGene]]]
 ) -> tuple[Graph, Flags, list[Interval]]:
     graph = model.graph(batch.track, Pieces.of([(*span, True, True) for span, _ in spans]))
-    runs, pieces, owners, members = [], [], [], []
+    runs, pieces, owners = [], [], []
+    members: list[tuple[int, int, int]] = []  # each gene's piece, and its span there
     lost: list[Interval] = []
     for number, ((begin, end), genes) in enumerate(spans):
         here = [gene for gene in genes if gene.span[0] < end and begin < gene.span[1]]
@@ -123,7 +124,7 @@ def _variants_lesson(model: GenesModel, batch: Batch, questions: Questions) -> L
         chosen.edges, np.repeat(share, np.diff(chosen.bounds)), len(loci.graph.source)
     )
     draws = np.bincount(locus[present], share, len(loci.followed))
-    return Lesson(loci.graph, loci.terms(), counts > 0, counts, draws)
+    return Lesson(loci.graph, loci.terms(), counts > 0, counts.astype(float), draws.astype(float))
 
 
 def fit_site_calibration(corpus: Corpus, batches: Sequence[Batch]) -> Floats:
@@ -142,5 +143,5 @@ def fit_site_calibration(corpus: Corpus, batches: Sequence[Batch]) -> Floats:
         logits.append(sites.total)
         kinds.append(sites.kind)
         labels.append(is_true)
-    logit, kind, label = map(np.concatenate, (logits, kinds, labels))
+    logit, kind, label = np.concatenate(logits), np.concatenate(kinds), np.concatenate(labels)
     return np.array([platt_scaling(logit[kind == k], label[kind == k]) for k in (DONOR, ACCEPTOR)])

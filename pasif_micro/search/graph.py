@@ -4,9 +4,10 @@ Node `3 * site + phase` is a site with that many bases of a codon before it. The
 stop site means "between genes, past this stop", which keeps the intergenic edges few.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -53,6 +54,8 @@ KNOWN_STRENGTH = 100.0
 _MAX_SKIPPED = 14  # strong sites inside one intron
 _MAX_LOOK_BACK = 3000  # sites; this keeps the work linear in tandem repeats
 _LONG_PAIR_EXTRA = 3.0
+# numba would compile `_add` again for each literal number passed to it.
+_plain: Callable[[int], Any] = np.int64
 
 
 class Rules(NamedTuple):
@@ -132,8 +135,19 @@ def build_graph(
     while True:
         edges = np.empty((3, capacity + 1), np.int64)
         count = _connect(
-            *(bases, code.certain_stops, sites.position, sites.kind, sites.frame_floor),
-            *(usable.ravel(), strength, strong_before, *rules, edges),
+            bases,
+            code.certain_stops,
+            sites.position,
+            sites.kind,
+            sites.frame_floor,
+            usable.ravel(),
+            strength,
+            strong_before,
+            rules.min_intron,
+            rules.max_intron,
+            rules.pair_floor,
+            rules.one_gene,
+            edges,
         )
         if count <= capacity:
             return Graph(sites, *edges[:, :count])
@@ -167,7 +181,7 @@ def _connect(
     # Stacks of the nodes reached so far: exon beginnings by frame, donors by phase, gene ends.
     stacks, depth = np.empty((7, len(kind) + 7), np.int64), np.empty(7, np.int64)
     donors, ends = 3, 6
-    count = origin = np.int64(0)
+    count = origin = _plain(0)
     for site in range(len(kind)):
         here, this = position[site], kind[site]
         if this == SOURCE:
@@ -180,7 +194,7 @@ def _connect(
             if not usable[node]:
                 continue
             if this in (OPEN_DONOR, OPEN_ACCEPTOR):
-                count = _add(edges, count, origin, node, np.int64(GAP))
+                count = _add(edges, count, origin, node, _plain(GAP))
             elif this in (START, SINK):
                 edge_type = GAP if this == START else PASS
                 far = origin
@@ -207,7 +221,7 @@ def _connect(
                         continue
                     if kind[other] == OPEN_DONOR or this == CUT_ACCEPTOR:
                         if kind[other] == DONOR or this == ACCEPTOR:
-                            count = _add(edges, count, source, node, np.int64(OPEN_INTRON))
+                            count = _add(edges, count, source, node, _plain(OPEN_INTRON))
                     elif here - there >= min_intron or pair >= 2 * KNOWN_STRENGTH:
                         codon = 0
                         for offset in range(-phase, 3 - phase):
@@ -243,8 +257,8 @@ def _connect(
                 stack = donors + phase
             elif this == STOP and not one_gene:
                 previous = stacks[ends, depth[ends] - 1] + 1 if depth[ends] else origin
-                count = _add(edges, count, node, node + 1, np.int64(PASS))
-                count = _add(edges, count, previous, node + 1, np.int64(PASS))
+                count = _add(edges, count, node, node + 1, _plain(PASS))
+                count = _add(edges, count, previous, node + 1, _plain(PASS))
             stacks[stack, depth[stack]] = node
             depth[stack] += 1
     return count

@@ -70,7 +70,8 @@ class Climber:
         """The objective, or minus infinity for a structure that breaks a rule."""
         lengths = np.diff(structures)
         exons, introns = self._shapes.exons, self._shapes.introns
-        valid = (lengths[:, ::2] >= min(exons.shortest, 3)).all(1) & (
+        valid = np.ones(len(structures), np.bool_)
+        valid &= (lengths[:, ::2] >= min(exons.shortest, 3)).all(1) & (
             lengths[:, :-1:2] <= exons.longest + 2
         ).all(1)
         valid &= (

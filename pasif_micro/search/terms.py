@@ -12,10 +12,10 @@ Weights = Mapping[str, Floats]
 
 
 class Term(NamedTuple):
-    """Adds `weights[name].flat[index] * value` to each edge, or to each edge into a node."""
+    """Adds `weights[name].flat[cell] * value` to each edge, or to each edge into a node."""
 
     name: str
-    index: Integers
+    cell: Integers
     value: Floats | None = None
     on_nodes: bool = False
 

@@ -298,10 +298,9 @@ class VariantsModel:
         )
         locus = graph.sites.piece[graph.right[paths.firsts]]
         is_own = np.arange(len(locus)) < len(own.bounds) - 1
-        differs = paths.total(1.0 * loci.changes.novelty) > 0
+        differs = paths.total(loci.changes.novelty) > 0
         overlaps = (
-            paths.total(1.0 * loci.changes.lost + loci.changes.shifted)
-            < loci.reference_length[locus]
+            paths.total(loci.changes.lost + loci.changes.shifted) < loci.reference_length[locus]
         )
         log_posterior = paths.total(scores) - decoding.forward[graph.sinks][locus]
         order = np.lexsort((-log_posterior, ~is_own, locus))

@@ -6,6 +6,7 @@ only a choice of how many of them to hold in memory at once.
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -50,7 +51,7 @@ def windows_of(
     ]
     on_strand = None if wanted is None else oriented(wanted, strand, len(sequence))
     runs: list[list[Interval]] = []
-    for left, right in zip(borders, borders[1:], strict=False):
+    for left, right in pairwise(borders):
         if on_strand is None or any(low < right[1] and left[0] < high for low, high in on_strand):
             if not runs or runs[-1][-1] != left or right[0] - runs[-1][0][0] > size:
                 runs.append([left])
@@ -68,10 +69,11 @@ def segments(model: GenesModel, track: Track, windows: Sequence[Window]) -> tupl
     cuts, is_open = borders[:, 0].copy(), np.ones(len(borders), np.bool_)
     zones = np.flatnonzero(borders[:, 1] > borders[:, 0])
     if len(zones):
-        found = model.find_genes(track, Pieces.of([(*borders[z], True, True) for z in zones]))
+        found = model.find_genes(track, Pieces.of([(a, b, True, True) for a, b in borders[zones]]))
         spans = np.stack([found.structures.begins, found.structures.ends], 1)
         for piece, zone in enumerate(zones):
-            cuts[zone], is_open[zone] = _cut(*borders[zone], spans[found.piece == piece].tolist())
+            start, end = borders[zone]
+            cuts[zone], is_open[zone] = _cut(start, end, spans[found.piece == piece].tolist())
     inner = np.flatnonzero(np.diff(owner) == 0)
     return Pieces(cuts[inner], cuts[inner + 1], is_open[inner], is_open[inner + 1]), owner[inner]
 

@@ -33,7 +33,7 @@ EvidenceSource = Callable[[Stretch], Evidence]
 
 
 class Track(NamedTuple):
-    """Scored stretches, end to end. Adding its shift turns a stretch's position into the track's."""
+    """Scored stretches, end to end. A stretch's shift turns its positions into the track's."""
 
     bases: Bases
     scores: Scores

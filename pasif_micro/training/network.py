@@ -79,6 +79,8 @@ def train_network(
 
     corpus = corpora[0]
     corpus.require_genes("training the network")
+    if evidence:
+        evidence.check_names(corpus.genome)
     with _torch_threads(options.threads):
         name, start = _starting_part(options, validation)
         shape = Shape(**start.settings["shape"]) if start else Shape()

@@ -22,7 +22,7 @@ class Operations(Protocol):
     def conv(
         self, name: str, x: Tensor, width: int, size: int = 1, dilation: int = 1, gain: float = 1.0
     ) -> Tensor:
-        """A convolution to `width` channels that keeps the length. `gain` scales initial weights."""
+        """Convolve to `width` channels, keeping the length. `gain` scales initial weights."""
 
     def fold(self, name: str, x: Tensor, factor: int, width: int) -> Tensor:
         """One linear map from each `factor` positions to one."""

@@ -152,7 +152,7 @@ class LabelledGenome:
 def mutate(
     example: Example, rate: float, stops: NDArray[np.bool_], random: np.random.Generator
 ) -> None:
-    """Change bases at random, sparing sites and reading frames, so that no gene is learnt by rote."""
+    """Change random bases, sparing sites and frames, so that no gene is learnt by rote."""
     bases, original = example.bases, example.bases.copy()
     places = random.integers(12, len(bases) - 12, int(rate * len(bases)))
     true_sites = np.append(np.flatnonzero(example.sites.max(0) > 0), [1 << 40])

@@ -80,9 +80,15 @@ class OnnxOperations:
 
 
 def open_session(
-    shape: Shape, weights: Mapping[str, NDArray[np.floating]], evidence_width: int
+    shape: Shape,
+    weights: Mapping[str, NDArray[np.floating]],
+    evidence_width: int,
+    length: int | None = None,
 ) -> Any:
-    """A single-threaded session, which gives the states and then each kind of site."""
+    """A single-threaded session, which gives the states and then each kind of site.
+
+    One for a single row of a fixed `length` is faster, since more of its steps can be fused.
+    """
     op = OnnxOperations(weights)
     declare = helper.make_tensor_value_info
     inputs = [
@@ -106,6 +112,9 @@ def open_session(
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 4
     options.enable_mem_pattern = False  # one pattern would be kept for each size of input
+    if length:
+        options.add_free_dimension_override_by_name("rows", 1)
+        options.add_free_dimension_override_by_name("length", length)
     onnxruntime.disable_telemetry_events()
     return onnxruntime.InferenceSession(
         model.SerializeToString(), options, ["CPUExecutionProvider"]

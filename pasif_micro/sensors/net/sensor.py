@@ -19,6 +19,7 @@ from pasif_micro.sensors.scores import (
     Evidence,
     Scores,
 )
+from pasif_micro.sensors.track import TILE
 
 _FIRST_COLUMNS = (scores.START, scores.STOP, scores.DONOR, scores.ACCEPTOR)
 
@@ -28,11 +29,15 @@ class NetSensors:
         self.code = genetic_code(part.settings["genetic_code"])
         self._shape = Shape(**part.settings["shape"])
         self.multiple = self._shape.cell
-        self.margin = 8 * self.multiple
+        self.margin = 6 * self.multiple
         self._flags = motif_flags(self.code)
         aligned = part.arrays.get("evidence.input")
         self._evidence_width = 0 if aligned is None else aligned.shape[1]
         self._session = open_session(self._shape, part.arrays, self._evidence_width)
+        self._whole_tile = (1, TILE + 2 * self.margin)
+        self._tile_session = open_session(
+            self._shape, part.arrays, self._evidence_width, self._whole_tile[1]
+        )
 
     def score(self, bases: Bases, evidence: Evidence | None = None) -> Scores:
         inputs = network_inputs(bases, self.code, self._flags)
@@ -45,7 +50,8 @@ class NetSensors:
             if evidence is None:
                 evidence = np.zeros((*bases.shape, self._evidence_width), np.uint8)
             feed["evidence"] = evidence[:, None]
-        states, *sites = self._session.run(None, feed)
+        session = self._tile_session if bases.shape == self._whole_tile else self._session
+        states, *sites = session.run(None, feed)
         result = np.empty((bases.size, COLUMNS), np.int16)
         _store_states(states, result)
         for column, places, outputs in zip(_FIRST_COLUMNS, inputs.candidates, sites, strict=True):

@@ -121,7 +121,7 @@ class Trainer:
             labels.mutate(example, rate, self._code.certain_stops, random)
             # Short contigs are padded with N in prediction, so some windows end that way too.
             if random.random() < 0.2:
-                end = length - random.integers(1, self._shape.cell)
+                end = length - int(random.integers(1, self._shape.cell))
                 example.bases[end:], example.states[end:], example.sites[:, end:] = (
                     N,
                     IGNORED,
