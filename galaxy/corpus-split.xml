@@ -25,7 +25,7 @@
     ]]></command>
     <inputs>
         <param name="genes" type="data" format="gff3,gff3.gz" label="Training genes" help="From gff-culler or gthxml-culler."/>
-        <param argument="--share" type="float" optional="true" label="Share of genes to hold out" help="The default is a fifth of a small set, an eighth of a large one, and at most 2,000 genes.">
+        <param argument="--share" type="float" optional="true" label="Share of genes to hold out" help="The default is a fifth of a small set or an eighth of a large one, up to 2,000 genes or about 30 Mb.">
             <validator type="in_range" min="0.001" max="0.999"/>
         </param>
         <param name="extra_outputs" type="select" multiple="true" optional="true" display="checkboxes" label="Additional outputs">

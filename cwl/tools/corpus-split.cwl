@@ -30,7 +30,8 @@ inputs:
   share:
     type: double?
     label: Share of genes to hold out
-    doc: The default is a fifth of a small set, an eighth of a large one, and at most 2,000 genes.
+    doc: The default is a fifth of a small set or an eighth of a large one, up to 2,000 genes or about
+      30 Mb.
     inputBinding:
       prefix: --share
   folds:

@@ -8,6 +8,7 @@ from engine_support import (
     DATA,
     INSTALL,
     PATIENCE,
+    PRESERVED,
     TOIL_BIN,
     executables_only,
     run,
@@ -53,7 +54,7 @@ def environment(cluster, tmp_path):
 def toil(folder, *options):
     return (
         *(TOIL_BIN / "python", Path(__file__).with_name("toil_offline.py"), *options),
-        *("--no-container", "--preserve-environment", "NUMBA_CACHE_DIR"),
+        *("--no-container", "--preserve-environment", *PRESERVED),
         *("--publishWorkflowMetrics", "no", "--batchSystem", "slurm", "--retryCount", 0),
         *("--workDir", folder, "--jobStore", folder / "jobs", "--outdir", folder / "out"),
         ROOT / "cwl/workflows/annotate-genome.cwl",

@@ -1,5 +1,6 @@
 """The CWL tools and workflows, under cwltool."""
 
+import filecmp
 import json
 import os
 import shutil
@@ -7,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from engine_support import DATA, TOIL_BIN, awkward_workflow, model_from_one_call, run
+from engine_support import DATA, PRESERVED, TOIL_BIN, awkward_workflow, model_from_one_call, run
 
 from wrappers import cases
 from wrappers.cwl_tests import cwl_tests
@@ -35,7 +36,11 @@ def job_file(folder, case, files):
 def options(tmp_path_factory):
     """cwltest deletes what it makes, so the content is checked on a second run, from the cache."""
     cache = tmp_path_factory.mktemp("cache")
-    return "--no-container", "--preserve-environment=NUMBA_CACHE_DIR", f"--cachedir={cache}"
+    return (
+        "--no-container",
+        *(f"--preserve-environment={name}" for name in PRESERVED),
+        f"--cachedir={cache}",
+    )
 
 
 def test_every_file_validates():
@@ -60,7 +65,7 @@ def test_outputs_hold_what_they_should(test, options, tmp_path):
     files = files_of(run(CWLTOOL, *options, SUITE / test.process, job, cwd=tmp_path))
     assert test.case.unmet(files) == []
     if test.name == TRAINING.name:
-        assert files["trained_model"].read_bytes() == model_from_one_call(tmp_path)
+        assert filecmp.cmp(files["trained_model"], model_from_one_call(tmp_path), shallow=False)
 
 
 def test_names_and_text_are_never_run(options, tmp_path):

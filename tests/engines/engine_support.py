@@ -22,11 +22,12 @@ DATA = ROOT / "test-data"
 INSTALL = Path(sys.executable).parent
 GALAXY_BIN = Path(os.environ["ENGINES_HOME"], "galaxy/bin")
 TOIL_BIN = Path(os.environ["ENGINES_HOME"], "toil/bin")
-NUMBA_CACHE = os.environ["NUMBA_CACHE_DIR"]
+# Engines clear a job's environment, and another BLAS kernel changes a model's last digits.
+PRESERVED = [name for name in os.environ if name.startswith(("NUMBA_", "OPENBLAS_"))]
 PATIENCE = 900  # seconds; it only ends a hang
 
 AWKWARD_TEXT = """-it's "a" $(echo ran) `echo ran` ${HOME} \\ #if"""
-AWKWARD_FILE = """it's "a" $(echo ran) genome.dat"""
+AWKWARD_FILE = """it's "a" $(echo ran) genome.fa"""
 
 
 def run(*command, fails=False, **options):
@@ -87,4 +88,4 @@ def model_from_one_call(folder):
         *("--from", job["start_from"], "--steps", job["training_steps"]),
         *("--seed", job["seed"], "--threads", 1),
     )
-    return model.read_bytes()
+    return model

@@ -85,7 +85,7 @@ def test_every_workflow_passes_and_training_gives_the_model_of_one_call(
     failures_of, server_folder, tmp_path
 ):
     assert failures_of(FLOWS) == {}
-    model = model_from_one_call(tmp_path)
+    model = model_from_one_call(tmp_path).read_bytes()
     assert any(path.read_bytes() == model for path in server_folder.glob("data/objects/**/*.dat"))
 
 

@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 from urllib.request import Request, urlopen
 
 import yaml
-from engine_support import GALAXY_BIN, NUMBA_CACHE, executables_only, running, wait_until
+from engine_support import GALAXY_BIN, PRESERVED, executables_only, running, wait_until
 
 from wrappers.files import ROOT
 
@@ -27,7 +27,7 @@ _FILES = {
 def _settings(folder, key):
     job_environment = {
         "PATH": f"{executables_only(folder / 'bin')}:$PATH",
-        "NUMBA_CACHE_DIR": NUMBA_CACHE,
+        **{name: os.environ[name] for name in PRESERVED},
     }
     local = {
         "runner": "local",
