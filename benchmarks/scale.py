@@ -116,7 +116,7 @@ def gthxml(data: Path, work: Path) -> None:
 
 
 def tools(data: Path, work: Path) -> None:
-    """Each tool on 2.4 Mb and on 24 Mb: CPU seconds from the shell, and under cwltool if present."""
+    """Each tool on 2.4 Mb and on 24 Mb: from the shell, and under cwltool if that is present."""
     heading("Tool", "Mb", "Shell CPU s", "Peak MB", "cwltool CPU s")
     letters, lines = (
         chromosome(data),

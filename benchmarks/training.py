@@ -56,7 +56,7 @@ def sparse(data: Path, work: Path) -> None:
 
 
 def few_genes(data: Path, work: Path) -> None:
-    """500 fly genes, from a network that has seen only Arabidopsis (the one that "sparse" trains)."""
+    """500 fly genes, from the network that "sparse" trains, which has seen only Arabidopsis."""
     if not (work / "sparse.pasif").exists():
         sparse(data, work)
     folder = data / "fly"

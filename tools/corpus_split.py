@@ -16,7 +16,8 @@ from pasif_micro.interface.declaration import GFF3, Input, Integer, Number, Outp
     Number(
         "share",
         "Share of genes to hold out",
-        "The default is a fifth of a small set, an eighth of a large one, and at most 2,000 genes.",
+        "The default is a fifth of a small set or an eighth of a large one, up to 2,000 genes "
+        "or about 30 Mb.",
         minimum=0.001,
         maximum=0.999,
     ),

@@ -14,6 +14,7 @@ from pasif_micro.genes import Gene, Region, clipped, overlap_groups
 
 _BLOCKS = 200  # enough that every part samples the whole genome
 _MIN_BLOCK_GENES = 3
+_MOST_VALIDATION_BASES = 30_000_000  # their scores are held in memory, at 54 bytes a base
 _FAR = 1 << 62
 
 
@@ -27,17 +28,19 @@ def read_culled(path: FilePath) -> Corpus:
     )
 
 
-def default_validation_share(gene_count: int) -> float:
-    """A fifth of a small annotation, an eighth of a large one, and at most 2,000 genes."""
-    wanted = min(gene_count / 5, max(300, gene_count / 8), 2000)
-    return wanted / max(gene_count, 1)
+def default_validation_share(corpus: Corpus) -> float:
+    """A fifth of a small annotation and an eighth of a large one, within limits."""
+    count = max(len(corpus.genes), 1)
+    bases = max(sum(region.end - region.start for region in corpus.trusted), 1)
+    affordable = max(count * _MOST_VALIDATION_BASES / bases, 100)
+    return min(count / 5, max(300, count / 8), 2000, affordable) / count
 
 
 def split_for_validation(
     corpus: Corpus, share: float | None = None, seed: int = 0
 ) -> tuple[Corpus, Corpus]:
     """The training part, and the validation part."""
-    share = share or default_validation_share(len(corpus.genes))
+    share = share or default_validation_share(corpus)
     return split_off(corpus, 0, share, seed)
 
 
