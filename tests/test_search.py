@@ -212,7 +212,7 @@ def test_bundled_models_are_whole_and_small(species):
 
 def test_annotation_loses_nothing_and_gains_isoforms(tmp_path):
     given = gzip.decompress(GENES.read_bytes()).decode()
-    given += "Chr1\tme\ttRNA\t5\t80\t3.5\t-\t.\tID=t1;Note=a%3Bb,c d\n"
+    given += "Chr1\tme\ttRNA\t5\t80\t3.5\t-\t.\tID=t1;Note=a%3Bb,c, d\n"
     out = tmp_path / "out.gff3"
     search(GENOME, "--annotation", write(tmp_path / "given.gff3", given), "-o", out)
     before, after = rows(given), rows(out.read_text())

@@ -13,7 +13,7 @@ from pasif_micro.genes import STRANDS, Gene, Interval, Region, Transcript, merge
 TRUSTED_TYPE, TRUSTED_KEY = "region", "trusted_for_training"
 _ALIGNMENT_TYPES = {"cDNA_match", "EST_match"}
 _PART_TYPES = {"CDS", "exon", "stop_codon"} | _ALIGNMENT_TYPES
-_PROTEIN_TYPES = {"protein", "polypeptide"}
+PROTEIN_TYPES = {"protein", "polypeptide"}
 _UNNEEDED_TYPES = {
     *("intron", "start_codon", "five_prime_UTR", "three_prime_UTR", "five_prime_utr"),
     *("three_prime_utr", "UTR", "match", "match_part", "protein_match", "biological_region"),
@@ -84,7 +84,7 @@ def _owners(path: FilePath, part: Row, named: dict[str, list[Row]]) -> Iterable[
         )
     if len(owners) == 1:
         return owners
-    known = [o for o in owners if o in named and named[o][0].type not in _PROTEIN_TYPES]
+    known = [o for o in owners if o in named and named[o][0].type not in PROTEIN_TYPES]
     return known or owners
 
 
@@ -172,7 +172,7 @@ def _rejection(transcript: Transcript, lineage: list[Row], pieces: list[Row], sp
         return "pseudogene"
     if "transposable_element" in kinds + labels:
         return "transposon gene"
-    if lineage and (lineage[0].type.endswith(("ncRNA", "nc_RNA")) or lineage[0].type == "uORF"):
+    if lineage and not lineage[0].type.endswith(("mRNA", "transcript", "gene", "gene_segment")):
         return "not a coding type"
     coding = [row for row in pieces if row.type == "CDS"]
     notes = " ".join(v for row in lineage + coding[:1] for v in row.attributes.get("exception", ()))
@@ -200,7 +200,7 @@ def _link_gtf(rows: list[Row]) -> list[Row]:
             continue
         key = (name, row.seqid, row.strand)
         members.append((row, is_gene, key))
-        if is_gene or row.type in ("transcript", "mRNA"):
+        if is_gene or row.type.endswith(("transcript", "RNA", "transcript_variant")):
             own_row.setdefault((is_gene, key), row)
         if not is_gene and (gene_id := row.first("gene_id")):
             gene_of[key] = gene_id

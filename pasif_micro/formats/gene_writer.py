@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TextIO
 
-from pasif_micro.formats.annotation import TRUSTED_KEY, TRUSTED_TYPE
+from pasif_micro.formats.annotation import PROTEIN_TYPES, TRUSTED_KEY, TRUSTED_TYPE
 from pasif_micro.formats.files import FilePath, create_text
 from pasif_micro.formats.gff import GFF3_HEADER, Attributes, Row, gff3_line, gtf_line
 from pasif_micro.genes import Gene, Interval, Region, Transcript
@@ -130,7 +130,10 @@ def _as_gtf(rows: Sequence[Row]) -> Iterator[Row]:
     for row in rows:
         own = row.first("ID")
         rest = {key: v for key, v in row.attributes.items() if key not in ("ID", "Parent")}
-        for parent in row.attributes.get("Parent") or [""]:
+        parents = row.attributes.get("Parent") or [""]
+        if proteins := [p for p in parents[1:] if p in named and named[p].type in PROTEIN_TYPES]:
+            parents, rest["protein"] = [p for p in parents if p not in proteins], proteins
+        for parent in parents:
             above = named[parent].first("Parent") if parent in named else ""
             if not parent:
                 links = {"gene_id": gtf_id(own, "gene_id")}

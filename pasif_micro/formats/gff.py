@@ -35,6 +35,13 @@ _GTF = _DIALECT | {
 }
 
 
+class _AsWritten(dict[str, Sequence[str]]):
+    """GFF3 attributes that remember their text, so that they go out as they came in."""
+
+    __slots__ = ("text",)
+    text: str
+
+
 @dataclass(slots=True)
 class Row:
     seqid: str
@@ -136,11 +143,13 @@ def _parse_attributes(text: str) -> tuple[bool, Attributes]:
         return True, {BARE_ID: [text.rstrip(";")]}
     # gffutils guesses one separator for a line, and files mix ";" with "; ".
     if is_gtf:
-        text = _GTF_SEPARATOR.sub(lambda found: found[1] or "\n", text)
-    else:
-        text = _SEPARATOR.sub("\n", text)
-    parsed, _ = _split_keyvals(text.strip("\n"), _GTF if is_gtf else _GFF3)
-    return is_gtf, {key: values for key, values in parsed.items() if key}
+        lines = _GTF_SEPARATOR.sub(lambda found: found[1] or "\n", text)
+        return True, dict(_split_keyvals(lines.strip("\n"), _GTF)[0].items())
+    attributes = _AsWritten(
+        _split_keyvals(_SEPARATOR.sub("\n", text).strip("\n"), _GFF3)[0].items()
+    )
+    attributes.text = text
+    return False, attributes
 
 
 def _percent(found: re.Match[str]) -> str:
@@ -155,6 +164,8 @@ def _columns(row: Row) -> str:
 
 
 def gff3_line(row: Row) -> str:
+    if isinstance(row.attributes, _AsWritten):
+        return f"{_columns(row)}{row.attributes.text}\n"
     escape = _GFF3_RESERVED.sub
     # GFF3 has no attribute without a value.
     text = ";".join(

@@ -51,7 +51,7 @@ class Options:
         if self.min_probability is not None:
             return self.min_probability
         balanced = thresholds.added if given else thresholds.balanced
-        sensitive = min(thresholds.sensitive, balanced / 2)
+        sensitive = min(thresholds.sensitive, 0.6 * balanced)
         return {"primary": 2.0, "balanced": balanced, "sensitive": sensitive}[self.preset]
 
 

@@ -58,15 +58,23 @@ def fold_numbers(groups: Array, folds: int, seed: int) -> Array:
 
 
 def _cross_validated(
-    name: str, table: FeatureTable, design: Design, folds: int, seed: int, base: Perceptron | None
+    name: str,
+    table: FeatureTable,
+    design: Design,
+    folds: int,
+    seed: int,
+    base: Perceptron | None,
+    weights: Array,
 ) -> tuple[Perceptron, Array, list[Fold]]:
     """The unit fitted to every row, each row's output when it was held out, and the report."""
     fold, held_out = fold_numbers(table.groups, folds, seed), np.empty(len(table.labels))
     for number in range(folds):
         rows = fold != number
-        unit = fit_perceptron(table.values[rows], table.labels[rows], design, seed, base)
+        unit = fit_perceptron(
+            table.values[rows], table.labels[rows], design, seed, base, weights[rows]
+        )
         held_out[~rows] = unit(table.values[~rows])
-    unit = fit_perceptron(table.values, table.labels, design, seed, base)
+    unit = fit_perceptron(table.values, table.labels, design, seed, base, weights)
     called, report = held_out > unit.threshold, []
     for label, rows in [*((str(n + 1), fold == n) for n in range(folds)), ("all", fold >= 0)]:
         truth, right = table.labels[rows], called[rows] == table.labels[rows]
@@ -101,7 +109,9 @@ def fit_table(
 def _fit_objective(table: FeatureTable, design: Design, folds: int, seed: int) -> Fitted:
     if table.labels.all() or not table.labels.any():
         raise PasifError("the tables need both genes and decoys; featurize decoy-make's output too")
-    unit, _, report = _cross_validated(design.unit, table, design, folds, seed, None)
+    unit, _, report = _cross_validated(
+        design.unit, table, design, folds, seed, None, _row_weights(table)
+    )
     settings = {"features": list(table.names), "unit": design.unit}
     provenance = {"rows": len(table.labels), "accuracy": round(report[-1].accuracy, 1)}
     return Fitted("objective", Part(unit.arrays("unit"), settings, provenance), report)
@@ -113,13 +123,13 @@ def _fit_ranker(
     def fit(name: str, rows: Array, design: Design, start: Perceptron | None) -> Perceptron:
         pulled = replace(design, penalty=design.penalty * _PULL_TO_BASE) if start else design
         unit, held_out[rows], lines = _cross_validated(
-            name, table.only(rows), pulled, folds, seed, start
+            name, table.only(rows), pulled, folds, seed, start, weights[rows]
         )
         report.extend(lines)
         return unit
 
     report: list[Fold] = []
-    held_out = np.zeros(len(table.labels))
+    held_out, weights = np.zeros(len(table.labels)), _row_weights(table)
     primary = fit(PRIMARY, table.roles == PRIMARY, _PRIMARY_DESIGN, base.primary if base else None)
     others = (table.roles == ALTERNATIVE) | (table.roles == ADDITION)
     known = int(table.labels[table.roles == ADDITION].sum())
@@ -130,23 +140,39 @@ def _fit_ranker(
         )
         alternative = base.alternative
         thresholds = replace(
-            base.thresholds, gene=_thresholds(table, held_out).gene, balanced=_NEVER
+            base.thresholds, gene=_thresholds(table, held_out, weights).gene, balanced=_NEVER
         )
     else:
         alternative = fit(ALTERNATIVE, others, design, base.alternative if base else None)
-        thresholds = _thresholds(table, held_out)
+        thresholds = _thresholds(table, held_out, weights)
     ranker = Ranker(table.names, primary, alternative, thresholds)
     return Fitted("ranker", ranker.part({"rows": len(table.labels), "alternatives": known}), report)
 
 
-def _thresholds(table: FeatureTable, held_out: Array) -> Thresholds:
+def _row_weights(table: FeatureTable) -> Array:
+    """A gene counts once, however many of its isoforms were taken as given in turn.
+
+    Users are taken to give the longest, which is listed first, half of the time, and else any one.
+    """
+    given = table.roles == GIVEN
+    _, firsts, gene, counts = np.unique(
+        table.groups[given].astype(str), return_index=True, return_inverse=True, return_counts=True
+    )
+    shares = 0.5 / counts[gene]
+    shares[firsts] += 0.5
+    by_row = np.append(1.0, shares)[np.cumsum(given)]
+    return np.where(given | (table.roles == ADDITION), by_row, 1.0)
+
+
+def _thresholds(table: FeatureTable, held_out: Array, weights: Array) -> Thresholds:
     """A call raises F1 when its probability is above half of F1, so each cut is a fixed point."""
 
     def cut(role: str, right: float, called: float, wanted: float, least: float) -> float:
         rows, threshold = table.roles == role, 0.2
         for _ in range(10):
-            taken = table.labels[rows & (held_out >= threshold)]
-            threshold = max((right + taken.sum()) / max(called + len(taken) + wanted, 1), least)
+            taken = weights * (rows & (held_out >= threshold))
+            hits = taken[table.labels].sum()
+            threshold = max((right + hits) / max(called + taken.sum() + wanted, 1), least)
         return round(float(threshold), 3)
 
     primaries, given = table.roles == PRIMARY, table.roles == GIVEN
@@ -158,7 +184,6 @@ def _thresholds(table: FeatureTable, held_out: Array) -> Thresholds:
     return Thresholds(
         gene=gene,
         balanced=cut(ALTERNATIVE, right, kept, max(transcripts, genes), 0.2),
-        # Half of the true alternatives among these only mend a wrong primary.
-        sensitive=round(0.6 * cut(ALTERNATIVE, 0, 0, isoforms.sum() - right, 0.1), 3),
-        added=cut(ADDITION, 0, 0, (table.isoforms[given] - 1).sum(), 0.1),
+        sensitive=cut(ALTERNATIVE, 0, 0, isoforms.sum() - right, 0.08),
+        added=cut(ADDITION, 0, 0, (weights * (table.isoforms - 1))[given].sum(), 0.1),
     )

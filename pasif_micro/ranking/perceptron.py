@@ -65,7 +65,12 @@ def _forward(inputs: Array, hidden: Array, output: Array) -> tuple[Array, Array]
 
 
 def fit_perceptron(
-    values: Array, labels: Array, design: Design, seed: int = 0, base: Perceptron | None = None
+    values: Array,
+    labels: Array,
+    design: Design,
+    seed: int = 0,
+    base: Perceptron | None = None,
+    row_weights: Array | float = 1.0,
 ) -> Perceptron:
     """Gradient descent on squared error, as in the paper, or L-BFGS on log loss.
 
@@ -86,11 +91,11 @@ def fit_perceptron(
         result = sigmoid(activation) if design.unit == "sigmoid" else activation
         error = result - targets
         if design.loss == "log":
-            loss = (np.logaddexp(0, activation) - targets * activation).sum()
+            losses = np.logaddexp(0, activation) - targets * activation
         else:
-            loss = (error**2).sum() / 2
+            losses = error**2 / 2
             error = error * result * (1 - result) if design.unit == "sigmoid" else error
-        error = error.astype(np.float32)
+        loss, error = (row_weights * losses).sum(), (row_weights * error).astype(np.float32)
         back = inputs.T @ (error[:, None] * output[width:] * (1 - inner * inner))
         gradient = np.concatenate([back.ravel(), error @ inputs, error @ inner])
         pull = penalty * (weights - anchor)
