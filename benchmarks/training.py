@@ -56,13 +56,19 @@ def sparse(data: Path, work: Path) -> None:
 
 
 def few_genes(data: Path, work: Path) -> None:
-    """500 fly genes, from the network that "sparse" trains, which has seen only Arabidopsis."""
-    if not (work / "sparse.pasif").exists():
-        sparse(data, work)
-    folder = data / "fly"
-    train(
-        "few-genes", folder, work, sample(folder, work, 500), "--from-model", work / "sparse.pasif"
-    )
+    folder, start = data / "fly", plant_network(data, work)
+    train("few-genes", folder, work, sample(folder, work, 500), "--from-model", start)
+
+
+def plant_network(data: Path, work: Path) -> Path:
+    """A start that has seen Arabidopsis alone. The bundled networks have seen all four species."""
+    path, folder = work / "plant.net.pasif", data / "arabidopsis"
+    if not path.exists():
+        genome, culled, part = folder / "train.fa.gz", work / "culled.gff3", work / "part.gff3"
+        measure("gff-culler", genome, folder / "train.gff3.gz", "-o", culled)
+        measure("corpus-split", culled, "-o", part)
+        measure("net-train", genome, part, "--from", "none", "--steps", 12_000, "-o", path)
+    return path
 
 
 def no_alternatives(data: Path, work: Path) -> None:
@@ -82,8 +88,6 @@ def no_alternatives(data: Path, work: Path) -> None:
 
 def one_isoform(data: Path, work: Path) -> None:
     """Worm with each gene's longest CDS alone, from the same start as "few-genes"."""
-    if not (work / "sparse.pasif").exists():
-        sparse(data, work)
     folder, cut = data / "worm", work / "one-isoform.gff3"
     genes = read_genes(folder / "train.gff3.gz")
     write_genes(
@@ -91,7 +95,7 @@ def one_isoform(data: Path, work: Path) -> None:
         [replace(g, transcripts=(max(g.transcripts, key=lambda t: t.cds_length),)) for g in genes],
     )
     model = train(
-        "one-isoform", folder, work, cut, "--from-model", work / "sparse.pasif", "--steps", 3000
+        "one-isoform", folder, work, cut, "--from-model", plant_network(data, work), "--steps", 3000
     )
     heading("Model", "Added F1, longest", "Added F1, random")
     row("one-isoform", *added_f1(folder, work, "--model", model))

@@ -266,6 +266,15 @@ def test_a_full_disk_leaves_the_earlier_output(tmp_path):
     assert (out.read_text(), os.listdir(tmp_path)) == ("earlier", ["out.gff3"])
 
 
+def test_a_report_to_a_redirected_stream_keeps_what_is_there(tmp_path):
+    log = write(tmp_path / "log", "earlier\n")
+    command = [executable("gff-culler"), SMALL_GENOME, SMALL_GENES, "--report", "/dev/stderr"]
+    with log.open("a") as stream:
+        subprocess.run(command, stdout=subprocess.DEVNULL, stderr=stream, check=True)
+    assert log.read_text().startswith("earlier\n")
+    assert "kept\tcomplete\t25" in log.read_text()
+
+
 def test_a_closed_pipe_is_quiet():
     command = [executable("gff-culler"), GENOME, GENES]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:

@@ -86,7 +86,7 @@ def staged(destination: FilePath | None) -> Iterator[Path]:
     The scratch name ends like the destination's, so that writers can go by its extension.
     """
     target = None if destination is None else Path(destination)
-    if target is None or (target.exists() and not target.is_file()):
+    if target is None or _is_stream(target):
         with tempfile.TemporaryDirectory(prefix="pasif-") as folder:
             scratch = Path(folder, "output")
             yield scratch
@@ -108,13 +108,19 @@ def staged(destination: FilePath | None) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
+def _is_stream(path: Path) -> bool:
+    """Whether the path is a pipe or a device, or names a file that the caller has open."""
+    names_descriptor = str(path).startswith(("/dev/std", "/dev/fd/", "/proc/"))
+    return names_descriptor or (path.exists() and not path.is_file())
+
+
 def _stream(scratch: Path, device: Path | None) -> None:
     with scratch.open("rb") as source:
         if device is None:
             shutil.copyfileobj(source, sys.stdout.buffer)
             sys.stdout.buffer.flush()
         else:
-            with device.open("wb") as sink:
+            with device.open("ab") as sink:
                 shutil.copyfileobj(source, sink)
 
 

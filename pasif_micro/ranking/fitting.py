@@ -183,7 +183,8 @@ def _thresholds(table: FeatureTable, held_out: Array, weights: Array) -> Thresho
     kept = (held_out[primaries] >= gene / 2).sum()
     return Thresholds(
         gene=gene,
-        balanced=cut(ALTERNATIVE, right, kept, max(transcripts, genes), 0.2),
+        # F1 is flat around its best cut, so this one leans towards showing isoforms.
+        balanced=round(0.9 * cut(ALTERNATIVE, right, kept, max(transcripts, genes), 0.25), 3),
         sensitive=cut(ALTERNATIVE, 0, 0, isoforms.sum() - right, 0.08),
         added=cut(ADDITION, 0, 0, (weights * (table.isoforms - 1))[given].sum(), 0.1),
     )

@@ -131,7 +131,7 @@ def build_graph(
 ) -> Graph:
     """Join the `usable` nodes (site by phase) that can be reached from a source."""
     capacity = 40 * len(strength)
-    strong_before = np.cumsum(strength > 0)
+    strong_before = np.cumsum(strength > 0, dtype=np.int64)
     while True:
         edges = np.empty((3, capacity + 1), np.int64)
         count = _connect(

@@ -15,6 +15,7 @@ from pasif_micro.sensors.scores import COLUMNS, NO_SITE, SITE_COLUMNS, UNIT, Evi
 # The models give likelihood ratios; these are the log prior odds of each kind of site.
 _PRIORS = {"gt_donor": -4.0, "gc_donor": -7.0, "ag_acceptor": -4.0, "start": -3.0, "stop": -4.0}
 _COLUMNS = {"gt_donor": scores.DONOR, "gc_donor": scores.DONOR, "ag_acceptor": scores.ACCEPTOR}
+_TEMPERING = 0.85  # a chain over 102 bases is too sure of itself
 _SHADOW_REACH = 100
 _STATE_GAIN = 24.0  # brings the ratios of single bases to the scale of the network's log odds
 _INTRON, _CODING, _VARIABLE = scores.INTRON, scores.CODING, scores.VARIABLE
@@ -44,7 +45,9 @@ class ClassicSensors:
             name: str, scorer: SiteScorer, places: NDArray[np.int64], column: int, width: int
         ) -> None:
             logits = (
-                scorer.log_odds(bases, places) + _PRIORS[name] - np.log(width / scorer.true_count)
+                _TEMPERING * scorer.log_odds(bases, places)
+                + _PRIORS[name]
+                - np.log(width / scorer.true_count)
             )
             result[places, column : column + width] = logits.clip(-30, 30) * UNIT
 

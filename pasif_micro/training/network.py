@@ -62,7 +62,7 @@ def default_schedule(gene_count: int, pretrained: bool) -> "Schedule":
     from pasif_micro.sensors.net.training import Schedule
 
     if pretrained:
-        steps = int(np.clip(gene_count * 1.3, 600, 10_000))
+        steps = min(1200 + gene_count, 10_000)
         return Schedule(steps, learning_rate=0.003, weight_decay=0.04, windows=8)
     return Schedule(int(np.clip(gene_count * 2.5, 3000, 20_000)), mutation_rate=0.04)
 
