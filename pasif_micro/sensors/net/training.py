@@ -93,7 +93,7 @@ class Trainer:
         for optimiser in self._optimisers:
             for name, weight in self._op.weights.items():
                 for key, value in optimiser.state.get(weight, {}).items():
-                    arrays[f"{name}:{key}"] = value.cpu().numpy()
+                    arrays[f"{name}:{key}"] = np.atleast_1d(value.cpu().numpy())
         return arrays
 
     def restore(self, arrays: Mapping[str, NDArray[Any]]) -> None:
