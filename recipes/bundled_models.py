@@ -2,7 +2,7 @@
 
     python recipes/bundled_models.py DATA WORK
 
-Each stage keeps its result in WORK and is skipped if that exists. All of it takes about 80 minutes
+Each stage keeps its result in WORK and is skipped if that exists. All of it takes about 70 minutes
 of one core. Name stages after WORK to run only those.
 """
 

@@ -120,9 +120,10 @@ def shifted(text, by):
         (lambda text: shifted(text, 7), "another assembly"),
         (lambda text: shifted(text, 50_000), "another assembly"),
         (lambda text: "##gff-version 3\n", "no gene"),
+        (lambda text: "", "empty"),
         (lambda text: SMALL_GENOME.read_text(), "swapped"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_bad_annotations(tmp_path, change, message):
     annotation = write(tmp_path / "a.gff3", change(SMALL_GENES.read_text()))

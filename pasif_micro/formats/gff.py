@@ -64,7 +64,7 @@ class Row:
 
 def read_rows(path: FilePath, wanted: Callable[[str], bool] = lambda _: True) -> Iterator[Row]:
     """The rows whose type is `wanted`. Every row is checked, and each may have its own dialect."""
-    any_row = False
+    any_row, number = False, 0
     for number, line in numbered_lines(path):
         if line[0] in "#>":
             if line[0] == ">" and not any_row:
@@ -107,6 +107,8 @@ def read_rows(path: FilePath, wanted: Callable[[str], bool] = lambda _: True) ->
             yield Row(
                 seqid, source, kind, start, end, score, strand, phase, attributes, number, is_gtf
             )
+    if not number:
+        raise FormatError(path, None, "the file is empty")
 
 
 @lru_cache(maxsize=1024)
