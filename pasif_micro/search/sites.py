@@ -32,7 +32,6 @@ Flags = NDArray[np.bool_]
 KINDS = 10
 IS_REAL = np.isin(np.arange(KINDS), [STOP, DONOR, ACCEPTOR, START])
 BEGINS_EXON = np.isin(np.arange(KINDS), [OPEN_ACCEPTOR, ACCEPTOR, START])
-ENDS_EXON = np.isin(np.arange(KINDS), [STOP, DONOR, CUT_DONOR])
 
 LOWEST_LOGIT = -14.0
 # Columns of `Sites.sums`. Coding has one for each frame: where codons begin, modulo three.
