@@ -78,11 +78,16 @@ def peers(data: Path, work: Path, chosen: Iterable[str] = ("arabidopsis",)) -> N
             )
 
 
-def calibration_error(transcripts: list[Transcript], real: set[object]) -> float:
-    """Expected calibration error over ten bins."""
+def calibration(transcripts: list[Transcript], real: set[object]) -> str:
+    """Expected calibration error over ten bins, and what chance gives exact probabilities."""
     p = np.array([t.probability for t in transcripts])
-    right = np.array([(t.seqid, t.strand, t.cds) in real for t in transcripts])
-    return float(np.abs(np.bincount(np.minimum(p * 10, 9).astype(int), p - right)).sum() / len(p))
+
+    def error(right: np.ndarray) -> float:
+        return np.abs(np.bincount(np.minimum(p * 10, 9).astype(int), p - right)).sum() / len(p)
+
+    measured = error(np.array([(t.seqid, t.strand, t.cds) in real for t in transcripts]))
+    draws = np.random.default_rng(0).random((1000, len(p))) < p
+    return f"{measured:.3f} ({np.mean([error(draw) for draw in draws]):.3f})"
 
 
 def isoforms(data: Path, work: Path) -> None:
@@ -95,7 +100,12 @@ def isoforms(data: Path, work: Path) -> None:
             "Alternatives",
             "Extra, sensitive",
         ),
-        *("Added, longest", "Added, random", "ECE, primaries", "ECE, alternatives"),
+        *(
+            "Added, longest",
+            "Added, random",
+            "ECE, primaries (chance)",
+            "ECE, alternatives (chance)",
+        ),
     )
     for species in SPECIES:
         reference, scores = data / species / "test.gff3.gz", {}
@@ -116,7 +126,7 @@ def isoforms(data: Path, work: Path) -> None:
             sum(len(g.transcripts) - 1 for g in read_genes(work / f"{species}.balanced.gff3")),
             scores["sensitive"]["extra"],
             *added_f1(data / species, work, "--species", species),
-            *(f"{calibration_error(group, real):.3f}" for group in groups),
+            *(calibration(group, real) for group in groups),
         )
 
     def introns(preset: str, isoforms: slice) -> set[tuple[object, ...]]:

@@ -67,7 +67,9 @@ def plant_network(data: Path, work: Path) -> Path:
         genome, culled, part = folder / "train.fa.gz", work / "culled.gff3", work / "part.gff3"
         measure("gff-culler", genome, folder / "train.gff3.gz", "-o", culled)
         measure("corpus-split", culled, "-o", part)
-        measure("net-train", genome, part, "--from", "none", "--steps", 12_000, "-o", path)
+        measure(
+            "net-train", genome, part, "--from", "none", "--steps", 7000, "--threads", 1, "-o", path
+        )
     return path
 
 
@@ -87,16 +89,14 @@ def no_alternatives(data: Path, work: Path) -> None:
 
 
 def one_isoform(data: Path, work: Path) -> None:
-    """Worm with each gene's longest CDS alone, from the same start as "few-genes"."""
+    """Worm with each gene's longest CDS alone."""
     folder, cut = data / "worm", work / "one-isoform.gff3"
     genes = read_genes(folder / "train.gff3.gz")
     write_genes(
         cut,
         [replace(g, transcripts=(max(g.transcripts, key=lambda t: t.cds_length),)) for g in genes],
     )
-    model = train(
-        "one-isoform", folder, work, cut, "--from-model", plant_network(data, work), "--steps", 3000
-    )
+    model = train("one-isoform", folder, work, cut)
     heading("Model", "Added F1, longest", "Added F1, random")
     row("one-isoform", *added_f1(folder, work, "--model", model))
     row("bundled", *added_f1(folder, work, "--species", "worm"))

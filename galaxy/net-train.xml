@@ -20,6 +20,9 @@
             #if $advanced.from_model
                 --from-model '$advanced.from_model'
             #end if
+            #if $advanced.junctions
+                --junctions '$advanced.junctions'
+            #end if
             #if str($advanced.steps)
                 --steps $advanced.steps
             #end if
@@ -47,6 +50,7 @@
         </param>
         <section name="advanced" title="Advanced options" expanded="false">
             <param argument="--from-model" type="data" format="safetensors" optional="true" label="Model to train further" help="It takes the place of the weights to start from."/>
+            <param argument="--junctions" type="data" format="gff3,gff3.gz,gtf,gtf.gz,gff" optional="true" label="RNA-seq introns" help="Rows of type intron, with their reads as the score. They teach the network which weak splice sites are used. Prediction still needs the DNA alone."/>
             <param argument="--steps" type="integer" min="1" optional="true" label="Training steps" help="By default they follow from the number of genes."/>
             <param argument="--alignment" type="data" format="maf,maf.gz,fasta,fasta.gz" optional="true" label="Whole-genome alignment" help="Evidence from related genomes, for a network that is trained with it."/>
             <param argument="--reference" type="text" optional="true" label="This genome's name in the alignment">
@@ -62,10 +66,11 @@
     </outputs>
     <tests>
         <test expect_num_outputs="1">
-            <param name="genome" value="arabidopsis.fa.gz" ftype="fasta.gz"/>
-            <param name="genes" value="arabidopsis.gff3.gz" ftype="gff3.gz"/>
+            <param name="genome" value="arabidopsis-100kb.fa" ftype="fasta"/>
+            <param name="genes" value="derived/culled.gff3" ftype="gff3"/>
             <param name="start_from" value="none"/>
             <section name="advanced">
+                <param name="junctions" value="arabidopsis-100kb.introns.gff3" ftype="gff3"/>
                 <param name="steps" value="2"/>
             </section>
             <output name="output" ftype="safetensors">
@@ -92,6 +97,9 @@ Trains the default sensors. It takes minutes on a laptop, and uses a GPU if ther
 
 - *Model to train further* (pasif-micro model, optional). It takes the place of the weights to
   start from.
+
+- *RNA-seq introns* (GFF3 or GTF, optional). Rows of type intron, with their reads as the score.
+  They teach the network which weak splice sites are used. Prediction still needs the DNA alone.
 
 - *Whole-genome alignment* (MAF or aligned FASTA, optional). Evidence from related genomes, for
   a network that is trained with it.

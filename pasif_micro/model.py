@@ -12,7 +12,7 @@ from pasif_micro.formats.model_file import Part, read_parts, write_parts
 from pasif_micro.species import SPECIES
 
 if TYPE_CHECKING:
-    from pasif_micro.ranking.ranker import Ranker
+    from pasif_micro.ranking.ranker import Ranker, Thresholds
     from pasif_micro.search.variants import VariantsModel
     from pasif_micro.sensors.scores import Sensors
     from pasif_micro.sensors.track import EvidenceSource
@@ -118,6 +118,11 @@ class Model:
         )
         return "net" if "net" in fitted_to else "classic"
 
+    @property
+    def knows_junctions(self) -> bool:
+        """Whether the sensors have learnt which splice sites RNA-seq shows."""
+        return self.sensor_kind == "net" and "junctions" in self.part("net").settings
+
     @cached_property
     def sensors(self) -> "Sensors":
         if self.sensor_kind == "net":
@@ -132,8 +137,7 @@ class Model:
         self, alignment: FilePath | None, reference: str | None
     ) -> "EvidenceSource | None":
         """An alignment, read for the genomes that the network was trained with."""
-        if (alignment is None) != (reference is None):
-            raise UsageError("--alignment and --reference go together")
+        check_alignment_options(alignment, reference)
         genomes = self.part("net").settings.get("genomes") if self.sensor_kind == "net" else None
         if alignment is None or reference is None:
             if genomes:
@@ -162,6 +166,17 @@ class Model:
             if "ranker" in self.parts
             else None
         )
+
+    @property
+    def thresholds(self) -> "Thresholds":
+        from pasif_micro.ranking.ranker import Thresholds
+
+        return self.ranker.thresholds if self.ranker else Thresholds()
+
+
+def check_alignment_options(alignment: FilePath | None, reference: str | None) -> None:
+    if (alignment is None) != (reference is None):
+        raise UsageError("--alignment and --reference go together")
 
 
 def bundled_ranking() -> Model:

@@ -1,9 +1,9 @@
-"""Train the bundled models from DATA/SPECIES/train.fa.gz and train.gff3.gz, and from nothing else.
+"""Train the bundled models from DATA/SPECIES/train.*, and from nothing else.
 
     python recipes/bundled_models.py DATA WORK
 
-Each stage keeps its result in WORK and is skipped if that exists. All of it takes about 70 minutes
-of one core. Name stages after WORK to run only those.
+Networks and feature tables are kept in WORK, and not made again. All of it takes about two and a
+half hours of one core. Name stages after WORK to run only those.
 """
 
 import argparse
@@ -14,83 +14,139 @@ from pathlib import Path
 
 from pasif_micro.corpus.corpus import Corpus
 from pasif_micro.corpus.culling import load_corpus
-from pasif_micro.corpus.splitting import split_for_validation
-from pasif_micro.formats.feature_table import joined
+from pasif_micro.corpus.junctions import with_junctions
+from pasif_micro.corpus.splitting import split_fold, split_for_validation
+from pasif_micro.formats.feature_table import FeatureTable, joined, read_table, write_table
 from pasif_micro.formats.model_file import Part
-from pasif_micro.model import BUNDLED, Model
+from pasif_micro.model import BUNDLED, Model, bundled_ranking
 from pasif_micro.ranking.fitting import fit_table
+from pasif_micro.ranking.ranker import Ranker
 from pasif_micro.search.candidate_table import candidate_table
 from pasif_micro.search.fitting import fit_genes_model, fit_variant_weights, intron_limits
-from pasif_micro.search.variants import VariantsModel
+from pasif_micro.search.scored_corpus import scored_batches
 from pasif_micro.sensors.net.training import Schedule
 from pasif_micro.species import SPECIES
 from pasif_micro.training.chain import complete_model
-from pasif_micro.training.graph import score_corpus
+from pasif_micro.training.graph import fit_graph, score_corpus
 from pasif_micro.training.network import NetOptions, train_network
 
 # The two large annotations get twice the share of the small ones.
 SHARED_TURNS = ("arabidopsis", "worm", "fly", "human", "arabidopsis", "worm")
 SHARED_SCHEDULE = Schedule(28_000, 0.008, weight_decay=0.04, windows=8, mutation_rate=0.02)
-TUNING_STEPS = {"arabidopsis": 5000, "fly": 3000, "worm": 9000, "human": 4000}
+TUNING_STEPS = {"arabidopsis": 7000, "fly": 3500, "worm": 8000, "human": 4000}
+
+# A ranker needs far more genes than a validation part holds, scored by a network that never saw
+# them. So a scout network is trained on each half of the genes, and scores the other half.
+SCOUT_HALVES = {"arabidopsis": (0, 1), "fly": (0, 1), "human": (0, 1), "worm": (0,)}
+SCOUT_STARTS = {"fly": "arabidopsis", "human": "fly", "worm": "arabidopsis"}
+FIRST_SCOUT_SCHEDULE = Schedule(7000, 0.008, mutation_rate=0.04)
+SCOUT_SCHEDULE = Schedule(3000, 0.005, mutation_rate=0.04)
+RANKER_GENES = 3000  # from a half, so that the worm does not outweigh the rest
+GRAPH_GENES, GRAPH_BASES = 700, 30_000_000
+
+RANKING = BUNDLED / "ranking.pasif"
+
+
+def sample(corpus: Corpus, genes: int, bases: float = float("inf")) -> Corpus:
+    share = min(genes / len(corpus.genes), bases / corpus.summary()["trusted_bases"])
+    return corpus if share > 0.9 else split_for_validation(corpus, share)[1]
 
 
 @cache
-def parts(data: Path, species: str) -> tuple[Corpus, Corpus]:
-    """The training and the validation part. No network ever trains on the second."""
+def whole(data: Path, species: str) -> Corpus:
     folder = data / species
-    return split_for_validation(load_corpus(folder / "train.fa.gz", folder / "train.gff3.gz"))
+    junctions = folder / "train.rnaseq-introns.gff3.gz"
+    corpus = load_corpus(folder / "train.fa.gz", folder / "train.gff3.gz")
+    return with_junctions(corpus, junctions if species == "arabidopsis" else None)
 
 
-def network(data: Path, work: Path, name: str) -> Model:
-    """The network shared by all species, or that network tuned to one."""
-    path = work / f"{name}.net.pasif"
+def trained(path: Path, corpora: list[Corpus], options: NetOptions) -> Model:
     if not path.exists():
-        if name == "shared":
-            turns, options = SHARED_TURNS, NetOptions("none", schedule=SHARED_SCHEDULE)
-        else:
-            turns, options = (name,), NetOptions(network(data, work, "shared"), TUNING_STEPS[name])
-        corpora = [parts(data, species)[0] for species in turns]
-        train_network(corpora, corpora[0], replace(options, checkpoint_folder=work)).save(path)
+        options = replace(options, checkpoint_folder=path.parent)
+        train_network(corpora, corpora[0], options).save(path)
     return Model.load(path)
 
 
-def ranking(data: Path, work: Path) -> None:
-    """Variant weights and a ranker for all species together, which each one's then start from."""
+def network(data: Path, work: Path, name: str) -> Model:
+    """The network shared by all species, or that one tuned. Neither sees a validation part."""
+    if name == "shared":
+        turns, options = SHARED_TURNS, NetOptions("none", schedule=SHARED_SCHEDULE)
+    else:
+        turns, options = (name,), NetOptions(network(data, work, "shared"), TUNING_STEPS[name])
+    corpora = [split_for_validation(whole(data, species))[0] for species in turns]
+    return trained(work / f"{name}.net.pasif", corpora, options)
+
+
+def scout(data: Path, work: Path, species: str, half: int) -> tuple[Model, Corpus]:
+    """A network, and the half of the genes that it has not seen."""
+    options = NetOptions("none", schedule=FIRST_SCOUT_SCHEDULE)
+    if species in SCOUT_STARTS:
+        start = scout(data, work, SCOUT_STARTS[species], half)[0]
+        options = NetOptions(start, schedule=SCOUT_SCHEDULE)
+    seen, unseen = split_fold(whole(data, species), half, 2)
+    return trained(work / f"{species}.{half}.net.pasif", [seen], options), unseen
+
+
+def pool_variants(data: Path, work: Path) -> None:
+    """Weights of the second search for all species together. Every model takes these."""
     scored = []
     for species in SPECIES:
-        validation = parts(data, species)[1]
-        batches = score_corpus(network(data, work, species), validation)
-        scored.append((fit_genes_model(validation, batches, intron_limits(validation)), batches))
-    weights = fit_variant_weights(scored, None)
-    tables = [candidate_table(VariantsModel(genes, weights), batches) for genes, batches in scored]
-    table = joined(
-        [replace(t, groups=name + t.groups) for name, t in zip(SPECIES, tables, strict=True)]
-    )
-    variants = Part({f"variants.{name}": array for name, array in weights.items()})
+        net, unseen = scout(data, work, species, 0)
+        genes = sample(unseen, GRAPH_GENES, GRAPH_BASES)
+        batches = score_corpus(net, genes)
+        scored.append((fit_genes_model(genes, batches, intron_limits(genes)), batches))
+    weights = fit_variant_weights(scored)
+    Model({"variants": Part({f"variants.{k}": v for k, v in weights.items()})}).save(RANKING)
+
+
+def scouted_table(data: Path, work: Path, species: str) -> FeatureTable:
+    paths = [work / f"{species}.{half}.tsv" for half in SCOUT_HALVES[species]]
+    for half, path in enumerate(paths):
+        if not path.exists():
+            net, unseen = scout(data, work, species, half)
+            genes = sample(unseen, GRAPH_GENES, GRAPH_BASES)
+            search = fit_graph(net, genes, score_corpus(net, genes)).search
+            batches = scored_batches(sample(unseen, RANKER_GENES), net.sensors)
+            table = candidate_table(search, batches)
+            write_table(path, replace(table, groups=f"{species}.{half}." + table.groups))
+    return joined([read_table(path) for path in paths])
+
+
+def pool_ranker(data: Path, work: Path) -> None:
+    table = joined([scouted_table(data, work, species) for species in SPECIES])
     ranker = fit_table(table, None, folds=2).part
-    Model({"variants": variants, "ranker": ranker}).save(BUNDLED / "ranking.pasif")
+    Model({**bundled_ranking().parts, "ranker": ranker}).save(RANKING)
+
+
+def finish(data: Path, work: Path, species: str) -> None:
+    table = scouted_table(data, work, species)
+    base = Ranker.from_part(fit_table(table, bundled_ranking().ranker, folds=2).part)
+    training, validation = split_for_validation(whole(data, species))
+    model = complete_model([network(data, work, species)], training, validation, base=base)
+    model.save(BUNDLED / f"{species}.pasif")
 
 
 def main() -> None:
-    networks, models = [f"{name}.net" for name in ("shared", *SPECIES)], list(SPECIES)
+    networks = [f"{name}.net" for name in ("shared", *SPECIES)]
+    pooling = {"variants": pool_variants, "ranker": pool_ranker}
+    stages = [*networks, *pooling, *SPECIES]
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
-    parser.add_argument("stages", nargs="*", help=", ".join([*networks, "ranking", *models]))
+    parser.add_argument("stages", nargs="*", help=", ".join(stages))
     arguments = parser.parse_args()
     data, work = arguments.data, arguments.work
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     work.mkdir(parents=True, exist_ok=True)
-    for stage in arguments.stages or [*networks, "ranking", *models]:
+    for stage in arguments.stages or stages:
         if stage in networks:
             network(data, work, stage.removesuffix(".net"))
-        elif stage == "ranking":
-            ranking(data, work)
+        elif stage in pooling:
+            pooling[stage](data, work)
         else:
-            model = complete_model([network(data, work, stage)], *parts(data, stage))
-            model.save(BUNDLED / f"{stage}.pasif")
+            finish(data, work, stage)
 
 
 if __name__ == "__main__":

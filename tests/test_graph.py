@@ -8,13 +8,15 @@ import pytest
 from support import seeded
 
 from pasif_micro.dna import encode, genetic_code
-from pasif_micro.search import genes_model, variants
+from pasif_micro.ranking.candidate_features import candidate_features
+from pasif_micro.search import genes_model, locus_graph
 from pasif_micro.search import graph as edge
 from pasif_micro.search.decoding import Paths, decode, paths_above
 from pasif_micro.search.genes_model import GenesModel
+from pasif_micro.search.locus_graph import Loci
 from pasif_micro.search.sites import Pieces
 from pasif_micro.search.structures import Structures, nodes_of
-from pasif_micro.search.variants import Loci, VariantsModel
+from pasif_micro.search.variants import VariantsModel
 from pasif_micro.sensors import scores as column
 from pasif_micro.sensors.track import Track
 
@@ -34,7 +36,9 @@ class World:
         ]
         # Below zero no site is "strong", and above -3 no pair is pruned.
         table = random.integers(-700, -300, (len(dna), column.COLUMNS))
-        table[:, column.SITE_COLUMNS :] = random.integers(-500, 500, (len(dna), 5))
+        table[:, column.SITE_COLUMNS :] = random.integers(
+            -500, 500, (len(dna), column.COLUMNS - column.SITE_COLUMNS)
+        )
         for at in range(len(dna)):
             motifs = [dna[at : at + 3] == "ATG", dna[at : at + 3] in self.stops]
             motifs += 3 * [dna[at : at + 2] in ("GT", "GC")] + 3 * [dna[at : at + 2] == "AG"]
@@ -91,6 +95,13 @@ class World:
         references = Structures.of([nodes_of(reference, 0, True, True, 0, len(self.dna))])
         return Loci(self.model, self.track, self.pieces, references), references
 
+    def variants(self):
+        """The longest gene, and the second search's candidates beside it."""
+        reference = max(self.genes, key=lambda cds: sum(b - a for a, b in cds))
+        weights = {name: prior.mean for name, prior in locus_graph.PRIORS.items()}
+        model = VariantsModel(self.model, weights)
+        return reference, model.search(self.track, self.pieces, self.loci(reference)[1], None)
+
 
 def chains(structures):
     for low, high in zip(structures.bounds, structures.bounds[1:], strict=False):
@@ -138,11 +149,7 @@ def test_list_of_best_transcripts(seed, code):
 @pytest.mark.parametrize("seed", range(8))
 def test_variants_count_the_bases_that_they_lose_gain_and_shift(seed):
     world = World(seed)
-    reference = max(world.genes, key=lambda cds: sum(b - a for a, b in cds))
-    weights = {name: prior.mean for name, prior in variants.PRIORS.items()}
-    found = VariantsModel(world.model, weights).search(
-        world.track, world.pieces, world.loci(reference)[1], None
-    )
+    reference, found = world.variants()
 
     def places(cds):
         return {at: n % 3 for n, at in enumerate(at for a, b in cds for at in range(a, b))}
@@ -156,3 +163,38 @@ def test_variants_count_the_bases_that_they_lose_gain_and_shift(seed):
         theirs = places(cds)
         shifted = sum(ours[at] != theirs[at] for at in ours.keys() & theirs)
         assert counts == [len(ours.keys() - theirs), len(theirs.keys() - ours), shifted]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_features_read_the_traits_of_the_sites_that_differ(seed):
+    world = World(seed)
+    reference, found = world.variants()
+    features = candidate_features(found.candidates)
+
+    def motifs(cds):
+        return {
+            "start": {cds[0][0]},
+            "donor": {end for _, end in cds[:-1]},
+            "acceptor": {start - 2 for start, _ in cds[1:]},
+            "stop": {cds[-1][1] - 3},
+        }
+
+    def trait(at, name):
+        return 0 if at is None else world.scores[at, column.FIRST_TRAIT + column.Trait[name]]
+
+    for row, cds in enumerate(chains(found.structures)):
+        for kind, ours in motifs(reference).items():
+            new, lost = motifs(cds)[kind] - ours, ours - motifs(cds)[kind]
+            first, last = min(lost, default=None), max(lost, default=None)
+            expected = {
+                f"new_{kind}s": min(len(new), 3),
+                f"new_{kind}_minor": min((trait(at, "MINOR") + 5 for at in new), default=0),
+            }
+            if kind in ("start", "stop"):
+                expected[f"lost_{kind}_optional"] = trait(first, "OPTIONAL")
+            else:
+                distances = (min((abs(at - o) for o in ours), default=10_000) for at in new)
+                expected[f"new_{kind}_distance"] = math.log1p(max(distances, default=0))
+                expected[f"first_lost_{kind}_covered"] = trait(first, "COVERED")
+                expected[f"last_lost_{kind}_usage"] = trait(last, "USAGE")
+            assert {k: features[k][row] for k in expected} == pytest.approx(expected, abs=1e-5)

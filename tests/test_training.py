@@ -127,12 +127,11 @@ def test_both_back_ends_compute_the_same_network(monkeypatch):
         )
         states = architecture.state_head(op, features).numpy().clip(-8, 8)
     ours = model.sensors.score(bases) / scores.UNIT
-    assert np.abs(ours[..., scores.SITE_COLUMNS :] - states).max() < 0.01
-    donors = ours.reshape(-1, scores.COLUMNS)[inputs.candidates[2], scores.DONOR : scores.ACCEPTOR]
-    assert (
-        np.abs(donors - (sites[2].numpy()[:, :3] + architecture.SITE_BIAS).clip(-30, 30)).max()
-        < 0.01
-    )
+    assert np.abs(ours[..., scores.SITE_COLUMNS : scores.FIRST_TRAIT] - states).max() < 0.01
+    donors = ours.reshape(-1, scores.COLUMNS)[inputs.candidates[2]]
+    columns = np.r_[scores.DONOR : scores.ACCEPTOR, scores.FIRST_TRAIT : scores.COLUMNS]
+    theirs = sites[2].numpy() + np.append(3 * [architecture.SITE_BIAS], scores.USUAL_TRAITS)
+    assert np.abs(donors[:, columns] - theirs.clip(-30, 30)).max() < 0.01
 
 
 @pytest.mark.parametrize("strand", "+-")
@@ -147,7 +146,7 @@ def test_labels_stand_on_their_motifs_and_frames(strand):
     ).candidates
     for places, true in zip(candidates, example.sites, strict=True):
         assert np.isin(np.flatnonzero(true > 0), places).mean() > 0.95
-    donors = np.flatnonzero((example.sites[2] > 0) & (example.sites[2] < labels.UTR_SITE))
+    donors = np.flatnonzero(example.sites[2] > 0)
     assert (
         (example.states[donors - 1] - labels.CODING + 1) % 3 == example.sites[2, donors] - 1
     ).mean() > 0.95

@@ -39,6 +39,7 @@ def tool(
     validation: Path | None,
     start_from: str,
     from_model: Path | None,
+    junctions: Path | None,
     steps: int | None,
     alignment: Path | None,
     reference: str | None,
@@ -49,11 +50,12 @@ def tool(
     After an interruption, the same command carries on from where it stopped.
     """
     from pasif_micro.corpus.culling import cull, load_corpus
+    from pasif_micro.corpus.junctions import with_junctions
     from pasif_micro.formats.annotation import read_annotation
     from pasif_micro.model import Model
     from pasif_micro.training.network import NetOptions, alignment_for, train_network
 
-    corpus = load_corpus(genome, genes)
+    corpus = with_junctions(load_corpus(genome, genes), junctions)
     held_out = cull(corpus.genome, read_annotation(validation))[0] if validation else corpus
     start = Model.load(from_model) if from_model else start_from
     options = NetOptions(start, steps, seed, threads, checkpoint_folder=output.parent)

@@ -149,8 +149,8 @@ TOOL_CASES = {
     "net-train": [
         Case(
             "Takes a few steps from random weights",
-            {"genome": "arabidopsis.fa.gz", "genes": "arabidopsis.gff3.gz"}
-            | {"start_from": "none", "steps": 2},
+            _SMALL
+            | {"junctions": "arabidopsis-100kb.introns.gff3", "start_from": "none", "steps": 2},
             {"output": _parts("net")},
         )
     ],

@@ -64,6 +64,14 @@ inputs:
     doc: pasif-micro model (edam:format_2333). It takes the place of the weights to start from.
     inputBinding:
       prefix: --from-model
+  junctions:
+    type: File?
+    label: RNA-seq introns
+    doc: GFF3 or GTF (edam:format_1975, edam:format_2306, edam:format_2305). Rows of type intron,
+      with their reads as the score. They teach the network which weak splice sites are used. Prediction
+      still needs the DNA alone.
+    inputBinding:
+      prefix: --junctions
   steps:
     type: int?
     label: Training steps

@@ -42,6 +42,12 @@ inputs:
     doc: 'auto: the bundled model that fits best. none: random weights. arabidopsis: Arabidopsis thaliana.
       fly: Drosophila melanogaster. worm: Caenorhabditis elegans. human: Homo sapiens.'
     default: auto
+  junctions:
+    type: File?
+    label: RNA-seq introns
+    doc: GFF3 or GTF (edam:format_1975, edam:format_2306, edam:format_2305). Rows of type intron,
+      with their reads as the score. They teach the network which weak splice sites are used. Prediction
+      still needs the DNA alone.
   training_steps:
     type: int?
     label: Training steps
@@ -154,6 +160,7 @@ steps:
       genes: split/output
       validation: split/validation
       start_from: start_from
+      junctions: junctions
       steps: training_steps
       seed: seed
       threads: threads

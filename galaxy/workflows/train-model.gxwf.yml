@@ -74,13 +74,27 @@ inputs:
     position:
       left: 0
       top: 565
+  RNA-seq introns:
+    type: data
+    doc: Rows of type intron, with their reads as the score. They teach the network which weak splice
+      sites are used. Prediction still needs the DNA alone.
+    format:
+      - gff3
+      - gff3.gz
+      - gtf
+      - gtf.gz
+      - gff
+    optional: true
+    position:
+      left: 0
+      top: 678
   Training steps:
     type: int
     doc: By default they follow from the number of genes.
     optional: true
     position:
       left: 0
-      top: 678
+      top: 791
   Random seed:
     type: int
     doc: Random seed
@@ -88,7 +102,7 @@ inputs:
     default: 0
     position:
       left: 0
-      top: 791
+      top: 904
 outputs:
   trained_model:
     outputSource: pack/output
@@ -244,6 +258,8 @@ steps:
         source: split/validation
       start_from:
         source: Weights to start from
+      advanced|junctions:
+        source: RNA-seq introns
       advanced|steps:
         source: Training steps
       advanced|seed:

@@ -1,8 +1,8 @@
 """A corpus: checked genes, and the regions where the absence of a gene can be believed."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from pasif_micro.dna import MASKED, Bases, GeneticCode, Genome
@@ -22,6 +22,7 @@ class Corpus:
     genes: list[Gene]
     trusted: list[Region]
     code: GeneticCode
+    junctions: Mapping[Region, float] = field(default_factory=dict)  # reads of each RNA-seq intron
 
     def transcripts(self) -> Iterator[Transcript]:
         """Each distinct CDS once."""

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from pasif_micro.genes import Gene, Region, clipped, overlap_groups
 
 _BLOCKS = 200  # enough that every part samples the whole genome
 _MIN_BLOCK_GENES = 3
-_MOST_VALIDATION_BASES = 30_000_000  # their scores are held in memory, at 54 bytes a base
+_MOST_VALIDATION_BASES = 30_000_000  # their scores are held in memory, at 78 bytes a base
 _FAR = 1 << 62
 
 
@@ -98,4 +99,4 @@ def _part(corpus: Corpus, blocks: list[tuple[Region, list[Gene]]]) -> Corpus:
         for start, end in land[seqid]
         for piece in clipped(trusted[seqid], start, end)
     ]
-    return Corpus(corpus.genome, [g for _, run in blocks for g in run], regions, corpus.code)
+    return replace(corpus, genes=[g for _, run in blocks for g in run], trusted=regions)

@@ -116,6 +116,8 @@ def _guarded(tool: Tool, values: dict[str, Any]) -> None:
     """Exit with 1 for bad data, 2 for bad usage, and 128 plus the signal's number for a signal."""
     # The tools make their own threads; a BLAS pool would only spin, and change the last digits.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    # PyTorch's threads would spin for milliseconds, in the way of the very thread they wait for.
+    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
     gc.set_threshold(100_000, 50)  # the tools make many small objects, and hardly any cycles
     atexit.register(gc.freeze)  # nor is there any need to collect them on the way out
     handler = logging.StreamHandler()

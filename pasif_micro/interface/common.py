@@ -77,6 +77,14 @@ NET_OPTIONS = (
         format=MODEL,
         advanced=True,
     ),
+    Input(
+        "junctions",
+        "RNA-seq introns",
+        "Rows of type intron, with their reads as the score. They teach the network which weak "
+        "splice sites are used. Prediction still needs the DNA alone.",
+        format=ANNOTATION,
+        advanced=True,
+    ),
     Integer(
         "steps",
         "Training steps",

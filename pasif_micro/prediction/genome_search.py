@@ -17,15 +17,19 @@ from pasif_micro.prediction.isoforms import (
     with_shared_parts,
 )
 from pasif_micro.prediction.options import Options, id_word
-from pasif_micro.ranking.ranker import Thresholds
+from pasif_micro.ranking.candidates import Candidates
+from pasif_micro.ranking.ranker import Thresholds, candidate_probabilities
+from pasif_micro.ranking.site_features import chance_seen_in_rna
 from pasif_micro.running import in_order, progress
 from pasif_micro.search.loci import flank_for, loci_of_found
+from pasif_micro.search.sites import Flags, Floats
 from pasif_micro.search.windows import Window, segments, windows_of, zone_width
 from pasif_micro.sensors.track import EvidenceSource, Stretch, score_stretches
 
 MIN_CDS = 60
 _SMALL_JOB = 500_000
 _TYPICAL_EXONS = 5
+_LIKELY_IN_RNA = 0.5
 _LONGEST_WHOLLY_MASKED = 20_000  # a longer sequence in lower case was just saved that way
 
 SortKey = tuple[int, int, int, str, str]
@@ -113,11 +117,12 @@ def _search(
         return []
     loci = loci_of_found(found, pieces, flank_for(genes_model.max_intron))
     variants = model.search.search(track, loci, found.structures, found.posterior)
-    thresholds = model.ranker.thresholds if model.ranker else Thresholds()
-    least, owner = options.least_probability(thresholds, given=False), owner[found.piece]
+    probability = candidate_probabilities(variants.candidates, model.ranker)
+    wanted = _wanted(model, options, variants.candidates, probability)
+    owner, thresholds = owner[found.piece], model.thresholds
 
     genes = []
-    for locus, isoforms in likely_isoforms(variants, model.ranker, least, track.shifts[owner]):
+    for locus, isoforms in likely_isoforms(variants, probability, wanted, track.shifts[owner]):
         task = job[owner[locus]]
         ranked = sorted(isoforms, key=lambda isoform: -isoform.probability)
         ranked = [i for i in ranked if total_length(i.cds) >= MIN_CDS]
@@ -125,11 +130,21 @@ def _search(
             options.keep_weak_genes or _is_worth_reporting(ranked[0], thresholds)
         ):
             continue
-        ranked = with_shared_parts(ranked[:1] + [i for i in ranked[1:] if i.probability >= least])
+        ranked = with_shared_parts(ranked[:1] + [i for i in ranked[1:] if i.is_wanted])
         gene = _gene(model, task, isoforms[0].cds, ranked[: options.max_isoforms], options)
         if task.wanted is None or clipped(task.wanted, gene.start, gene.start + 1):
             genes.append(((task.sequence_number, gene.start, gene.end, gene.strand, gene.id), gene))
     return genes
+
+
+def _wanted(model: Model, options: Options, candidates: Candidates, probability: Floats) -> Flags:
+    """The candidates that are worth reporting as alternatives."""
+    balanced, sensitive = model.thresholds.balanced, model.thresholds.sensitive
+    wanted = probability >= options.least_probability(balanced, sensitive)
+    if model.knows_junctions and options.preset == "sensitive" and options.min_probability is None:
+        # A long shot is worth following up only if RNA is likely to show its new introns.
+        wanted &= (probability >= balanced) | (chance_seen_in_rna(candidates) >= _LIKELY_IN_RNA)
+    return wanted
 
 
 def _is_worth_reporting(primary: Isoform, thresholds: Thresholds) -> bool:

@@ -10,8 +10,7 @@ import numpy as np
 from pasif_micro.dna import Bases, GeneticCode, N, decode, spliced
 from pasif_micro.events import differences, is_decay_target
 from pasif_micro.genes import Chain, Transcript, oriented
-from pasif_micro.ranking.ranker import Ranker, candidate_probabilities
-from pasif_micro.search.sites import OPEN_DONOR, START, STOP
+from pasif_micro.search.sites import OPEN_DONOR, START, STOP, Flags, Floats, Integers
 from pasif_micro.search.variants import Variants
 from pasif_micro.sensors.track import Stretch
 
@@ -27,6 +26,7 @@ class Isoform(NamedTuple):
     has_start: bool
     has_stop: bool
     part_probabilities: list[float]
+    is_wanted: bool = True  # as an alternative
 
     def parts(self) -> Iterator[tuple[int, int, int]]:
         ends = [position for exon in self.cds for position in exon]
@@ -34,12 +34,11 @@ class Isoform(NamedTuple):
 
 
 def likely_isoforms(
-    found: Variants, ranker: Ranker | None, least: float, shifts: np.ndarray
+    found: Variants, probability: Floats, wanted: Flags, shifts: Integers
 ) -> Iterator[tuple[int, list[Isoform]]]:
-    """For each locus, its reference and then the candidates that reach `least` or outdo it."""
+    """For each locus, its reference and then the candidates that are wanted or outdo it."""
     candidates = found.candidates
-    probability = candidate_probabilities(candidates, ranker)
-    chosen = (candidates.rank == 0) | (probability >= least)
+    chosen = (candidates.rank == 0) | wanted
     if candidates.reference_posterior is not None:
         chosen |= probability > probability[candidates.reference]
     structures, existence = found.structures, candidates.existence
@@ -63,6 +62,7 @@ def likely_isoforms(
                 bool(has_start),
                 bool(has_stop),
                 (found.node_posterior[low + 1 : high] * existence[index]).tolist(),
+                bool(wanted[index]),
             )
         )
     if isoforms:

@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass
 
 from pasif_micro.errors import UsageError
-from pasif_micro.ranking.ranker import Thresholds
 
 PRESETS = ("primary", "balanced", "sensitive")
 DEFAULT_WINDOW = 1_700_000
@@ -46,12 +45,11 @@ class Options:
         if min(self.max_isoforms, self.threads, self.window) < 1:
             raise UsageError("max_isoforms, threads and window must be at least 1")
 
-    def least_probability(self, thresholds: Thresholds, given: bool) -> float:
-        """What an alternative needs in order to be reported."""
+    def least_probability(self, balanced: float, sensitive: float) -> float:
+        """What an alternative needs in order to be reported, given the model's two cuts."""
         if self.min_probability is not None:
             return self.min_probability
-        balanced = thresholds.added if given else thresholds.balanced
-        sensitive = min(thresholds.sensitive, 0.6 * balanced)
+        sensitive = min(sensitive, 0.6 * balanced)
         return {"primary": 2.0, "balanced": balanced, "sensitive": sensitive}[self.preset]
 
 

@@ -9,18 +9,18 @@ from pasif_micro.errors import PasifError, UsageError, log
 from pasif_micro.formats.feature_table import (
     ADDITION,
     ALTERNATIVE,
-    GIVEN,
     PRIMARY,
     STRUCTURE,
     FeatureTable,
 )
 from pasif_micro.formats.model_file import Part
 from pasif_micro.ranking.perceptron import Array, Design, Perceptron, fit_perceptron
-from pasif_micro.ranking.ranker import Ranker, Thresholds
+from pasif_micro.ranking.ranker import Ranker
+from pasif_micro.ranking.thresholds import fit_thresholds, longer_share, row_weights
 
-FEW_ALTERNATIVES = 20
+_FEW_ALTERNATIVES = 20
 _PRIMARY_DESIGN = Design("sigmoid", "log", hidden=0, penalty=30.0)
-_ALTERNATIVE_DESIGN = Design("sigmoid", "log", hidden=24, penalty=45.0)
+_ALTERNATIVE_DESIGN = Design("sigmoid", "log", hidden=24, penalty=60.0)
 _PULL_TO_BASE = 5.0
 _NEVER = 1.01
 
@@ -110,7 +110,7 @@ def _fit_objective(table: FeatureTable, design: Design, folds: int, seed: int) -
     if table.labels.all() or not table.labels.any():
         raise PasifError("the tables need both genes and decoys; featurize decoy-make's output too")
     unit, _, report = _cross_validated(
-        design.unit, table, design, folds, seed, None, _row_weights(table)
+        design.unit, table, design, folds, seed, None, row_weights(table)
     )
     settings = {"features": list(table.names), "unit": design.unit}
     provenance = {"rows": len(table.labels), "accuracy": round(report[-1].accuracy, 1)}
@@ -129,62 +129,20 @@ def _fit_ranker(
         return unit
 
     report: list[Fold] = []
-    held_out, weights = np.zeros(len(table.labels)), _row_weights(table)
+    held_out, weights = np.zeros(len(table.labels)), row_weights(table)
     primary = fit(PRIMARY, table.roles == PRIMARY, _PRIMARY_DESIGN, base.primary if base else None)
     others = (table.roles == ALTERNATIVE) | (table.roles == ADDITION)
     known = int(table.labels[table.roles == ADDITION].sum())
-    if base and known < FEW_ALTERNATIVES:
+    if base and known < _FEW_ALTERNATIVES:
         log.info(
             f"the genes show only {known} alternative isoforms, so the bundled ranker is kept for "
             "them, and the balanced preset will give none"
         )
-        alternative = base.alternative
-        thresholds = replace(
-            base.thresholds, gene=_thresholds(table, held_out, weights).gene, balanced=_NEVER
-        )
+        gene = fit_thresholds(table, held_out).gene
+        thresholds = replace(base.thresholds, gene=gene, balanced=_NEVER)
+        ranker = replace(base, primary=primary, thresholds=thresholds)
     else:
         alternative = fit(ALTERNATIVE, others, design, base.alternative if base else None)
-        thresholds = _thresholds(table, held_out, weights)
-    ranker = Ranker(table.names, primary, alternative, thresholds)
+        thresholds, share = fit_thresholds(table, held_out), longer_share(table, held_out)
+        ranker = Ranker(table.names, primary, alternative, thresholds, share)
     return Fitted("ranker", ranker.part({"rows": len(table.labels), "alternatives": known}), report)
-
-
-def _row_weights(table: FeatureTable) -> Array:
-    """A gene counts once, however many of its isoforms were taken as given in turn.
-
-    Users are taken to give the longest, which is listed first, half of the time, and else any one.
-    """
-    given = table.roles == GIVEN
-    _, firsts, gene, counts = np.unique(
-        table.groups[given].astype(str), return_index=True, return_inverse=True, return_counts=True
-    )
-    shares = 0.5 / counts[gene]
-    shares[firsts] += 0.5
-    by_row = np.append(1.0, shares)[np.cumsum(given)]
-    return np.where(given | (table.roles == ADDITION), by_row, 1.0)
-
-
-def _thresholds(table: FeatureTable, held_out: Array, weights: Array) -> Thresholds:
-    """A call raises F1 when its probability is above half of F1, so each cut is a fixed point."""
-
-    def cut(role: str, right: float, called: float, wanted: float, least: float) -> float:
-        rows, threshold = table.roles == role, 0.2
-        for _ in range(10):
-            taken = weights * (rows & (held_out >= threshold))
-            hits = taken[table.labels].sum()
-            threshold = max((right + hits) / max(called + taken.sum() + wanted, 1), least)
-        return round(float(threshold), 3)
-
-    primaries, given = table.roles == PRIMARY, table.roles == GIVEN
-    isoforms, right = table.isoforms[primaries], table.labels[primaries].sum()
-    _, firsts = np.unique(table.groups[given].astype(str), return_index=True)
-    genes, transcripts = max(len(firsts), (isoforms > 0).sum()), table.isoforms[given][firsts].sum()
-    gene = cut(PRIMARY, 0, 0, genes, 0.02)
-    kept = (held_out[primaries] >= gene / 2).sum()
-    return Thresholds(
-        gene=gene,
-        # F1 is flat around its best cut, so this one leans towards showing isoforms.
-        balanced=round(0.9 * cut(ALTERNATIVE, right, kept, max(transcripts, genes), 0.25), 3),
-        sensitive=cut(ALTERNATIVE, 0, 0, isoforms.sum() - right, 0.08),
-        added=cut(ADDITION, 0, 0, (weights * (table.isoforms - 1))[given].sum(), 0.1),
-    )

@@ -6,7 +6,8 @@ from dataclasses import asdict, dataclass
 import numpy as np
 
 from pasif_micro.formats.model_file import Part
-from pasif_micro.ranking.candidates import Array, Candidates, candidate_features
+from pasif_micro.ranking.candidate_features import candidate_features
+from pasif_micro.ranking.candidates import Array, Candidates
 from pasif_micro.ranking.perceptron import Perceptron
 
 
@@ -17,7 +18,12 @@ class Thresholds:
     gene: float = 0.3
     balanced: float = 0.3
     sensitive: float = 0.05
-    added: float = 0.1
+    added_to_longest: float = 0.1  # when each gene's longest isoform is given
+    added_to_any: float = 0.1
+
+    def added(self, longer_ratio: float) -> float:
+        """Between the two. A ratio of 1 is their even mixture, which the ranker is fitted to."""
+        return float(np.interp(longer_ratio, (0, 2), (self.added_to_longest, self.added_to_any)))
 
 
 @dataclass(frozen=True)
@@ -26,10 +32,15 @@ class Ranker:
     primary: Perceptron
     alternative: Perceptron
     thresholds: Thresholds
+    longer_share: float  # of the given transcripts in training, those with a longer isoform
 
     def part(self, provenance: Mapping[str, object]) -> Part:
         arrays = self.primary.arrays("primary") | self.alternative.arrays("alternative")
-        settings = {"features": list(self.features), "thresholds": asdict(self.thresholds)}
+        settings = {
+            "features": list(self.features),
+            "thresholds": asdict(self.thresholds),
+            "longer_share": self.longer_share,
+        }
         return Part(arrays, settings, provenance)
 
     @classmethod
@@ -39,6 +50,7 @@ class Ranker:
             Perceptron.from_arrays("sigmoid", part.arrays, "primary"),
             Perceptron.from_arrays("sigmoid", part.arrays, "alternative"),
             Thresholds(**part.settings["thresholds"]),
+            float(part.settings["longer_share"]),
         )
 
 

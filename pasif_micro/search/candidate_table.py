@@ -13,7 +13,7 @@ from pasif_micro.formats.feature_table import (
     FeatureTable,
     joined,
 )
-from pasif_micro.ranking.candidates import candidate_features
+from pasif_micro.ranking.candidate_features import candidate_features
 from pasif_micro.search.scored_corpus import Batch, Questions
 from pasif_micro.search.sites import Integers
 from pasif_micro.search.structures import Structures

@@ -1,6 +1,6 @@
 """Fit the splice graph's weights to genes that the sensors were not trained on."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,19 +8,18 @@ import numpy as np
 from pasif_micro.corpus.corpus import Corpus
 from pasif_micro.genes import Interval, introns_of, overlap_groups, subtracted
 from pasif_micro.ranking.calibration import platt_scaling
-from pasif_micro.search import genes_model, variants
+from pasif_micro.search import genes_model, locus_graph
 from pasif_micro.search.genes_model import GenesModel, gene_terms
 from pasif_micro.search.graph import INTRON, Graph
+from pasif_micro.search.locus_graph import Loci
 from pasif_micro.search.optimising import Lesson, fit_weights
 from pasif_micro.search.scored_corpus import Batch, PlacedGene, Questions
 from pasif_micro.search.sites import ACCEPTOR, DONOR, Flags, Floats, Floors, Pieces, find_sites
 from pasif_micro.search.structures import Structures
-from pasif_micro.search.terms import Prior, Weights
-from pasif_micro.search.variants import Loci
+from pasif_micro.search.terms import Weights
 
 LONGEST_INTRON = 500_000
 _GENES_A_PIECE = 6  # regions are cut this often, so that genes cut by an end are learnt too
-_TRUST_IN_BASE = 0.5
 
 
 def intron_limits(corpus: Corpus) -> tuple[int, int]:
@@ -30,15 +29,6 @@ def intron_limits(corpus: Corpus) -> tuple[int, int]:
         return 20, 10_000
     shortest, long = np.quantile(lengths, [0.002, 0.99])
     return int(np.clip(0.7 * shortest, 10, 40)), int(np.clip(12 * long, 5000, LONGEST_INTRON))
-
-
-def _priors(defaults: Mapping[str, Prior], base: Weights | None) -> Mapping[str, Prior]:
-    if base is None:
-        return defaults
-    return {
-        name: Prior(base[name], prior.spread * _TRUST_IN_BASE, prior.step_spread * _TRUST_IN_BASE)
-        for name, prior in defaults.items()
-    }
 
 
 def fit_genes_model(
@@ -97,9 +87,7 @@ def _right_edges(
     return graph, right & ((graph.type >= INTRON) | (passed == 0)), lost
 
 
-def fit_variant_weights(
-    data: Sequence[tuple[GenesModel, Sequence[Batch]]], base: Weights | None
-) -> Weights:
+def fit_variant_weights(data: Sequence[tuple[GenesModel, Sequence[Batch]]]) -> Weights:
     """Weights for the second search, from one species or several."""
     lessons = [
         _variants_lesson(model, batch, questions)
@@ -108,7 +96,7 @@ def fit_variant_weights(
         for questions in (batch.given(model), batch.predicted(model))
         if any(questions.genes)
     ]
-    return fit_weights(lessons, _priors(variants.PRIORS, base))
+    return fit_weights(lessons, locus_graph.PRIORS)
 
 
 def _variants_lesson(model: GenesModel, batch: Batch, questions: Questions) -> Lesson:

@@ -33,6 +33,8 @@ KINDS = 10
 IS_REAL = np.isin(np.arange(KINDS), [STOP, DONOR, ACCEPTOR, START])
 BEGINS_EXON = np.isin(np.arange(KINDS), [OPEN_ACCEPTOR, ACCEPTOR, START])
 
+_MOTIF_BEFORE = 2 * (np.arange(KINDS) == ACCEPTOR) + 3 * (np.arange(KINDS) == STOP)
+
 LOWEST_LOGIT = -14.0
 # Columns of `Sites.sums`. Coding has one for each frame: where codons begin, modulo three.
 INTRON_SUM, CODING_SUM, VARIABLE_SUM = 0, 1, 4
@@ -114,6 +116,15 @@ def find_sites(
     is_splice = (kind == DONOR) | (kind == ACCEPTOR)
     total = np.where(is_splice, np.log(odds[:, 0] + odds[:, 1] + odds[:, 2]), logits[:, 0])
     return Sites(ordered, ordered >> _PIECE_SHIFT, position, kind, logits, total, sums, frame_floor)
+
+
+def site_traits(track: Track, sites: Sites) -> Floats:
+    """A row for each site. Those at the ends of pieces have zeros."""
+    real = np.flatnonzero(IS_REAL[sites.kind])
+    motifs = sites.position[real] - _MOTIF_BEFORE[sites.kind[real]]
+    traits = np.zeros((len(sites.kind), len(column.Trait)))
+    traits[real] = track.scores[motifs, column.FIRST_TRAIT :] / UNIT
+    return traits
 
 
 @compiled

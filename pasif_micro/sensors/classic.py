@@ -10,7 +10,16 @@ from pasif_micro.formats.model_file import Part
 from pasif_micro.sensors import imm, scores
 from pasif_micro.sensors.bssm import SiteScorer, motif_places, site_models
 from pasif_micro.sensors.imm import INTERGENIC_MODEL, INTRON_MODEL, MODEL_COUNT
-from pasif_micro.sensors.scores import COLUMNS, NO_SITE, SITE_COLUMNS, UNIT, Evidence, Scores
+from pasif_micro.sensors.scores import (
+    COLUMNS,
+    FIRST_TRAIT,
+    NO_SITE,
+    SITE_COLUMNS,
+    UNIT,
+    USUAL_TRAITS,
+    Evidence,
+    Scores,
+)
 
 # The models give likelihood ratios; these are the log prior odds of each kind of site.
 _PRIORS = {"gt_donor": -4.0, "gc_donor": -7.0, "ag_acceptor": -4.0, "start": -3.0, "stop": -4.0}
@@ -36,6 +45,7 @@ class ClassicSensors:
     def score(self, bases: Bases, evidence: Evidence | None = None) -> Scores:
         result = np.empty((*bases.shape, COLUMNS), np.int16)
         result[:, :, :SITE_COLUMNS] = NO_SITE
+        result[:, :, FIRST_TRAIT:] = np.multiply(USUAL_TRAITS, UNIT)  # these sensors cannot tell
         for row, scored in zip(bases, result, strict=True):
             self._score_row(row, scored)
         return result

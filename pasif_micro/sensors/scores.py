@@ -4,6 +4,7 @@ Scores are 16-bit fixed point. Sums of them are exact, so they do not depend on 
 begins.
 """
 
+from enum import IntEnum
 from typing import Protocol
 
 import numpy as np
@@ -22,7 +23,22 @@ SITE_COLUMNS = 8
 INTRON = 8
 CODING = 9  # three columns, for a codon's first, second and third base
 VARIABLE = 12  # the base codes in some isoforms of its gene and not in others
-COLUMNS = 13
+FIRST_TRAIT = 13  # the traits of the site whose motif begins here, whatever its kind
+
+
+class Trait(IntEnum):
+    """More about a site, each as log odds. Only the first two apply to starts and stops."""
+
+    MINOR = 0  # some isoform has it, if the gene's longest does not
+    OPTIONAL = 1  # some isoform lacks it, if it is real
+    COVERED = 2  # an exon of another mRNA runs over it, if it is real
+    UNTRANSLATED = 3  # it is spliced in a UTR, if not in a CDS
+    SEEN = 4  # RNA-seq has a junction there
+    USAGE = 5  # the log of that junction's reads, scaled from 0 to 1
+
+
+COLUMNS = FIRST_TRAIT + len(Trait)
+USUAL_TRAITS = (-5.0, -1.5, -2.5, -5.0, -5.0, -5.0)
 
 UNIT = 256
 NO_SITE = -40 * UNIT

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from pasif_micro.corpus.corpus import Corpus
 from pasif_micro.corpus.culling import cull
 from pasif_micro.corpus.decoys import make_decoys
+from pasif_micro.corpus.junctions import with_junctions
 from pasif_micro.corpus.splitting import split_for_validation
 from pasif_micro.errors import UsageError, log
 from pasif_micro.evaluation.metrics import Accuracy, evaluate
@@ -17,6 +18,7 @@ from pasif_micro.prediction.genome_search import search_genome
 from pasif_micro.prediction.inputs import GenomeSource, sequences_of
 from pasif_micro.prediction.options import Options
 from pasif_micro.ranking.fitting import fit_table
+from pasif_micro.ranking.ranker import Ranker
 from pasif_micro.search.candidate_table import candidate_table
 from pasif_micro.sensors.track import EvidenceSource
 from pasif_micro.training.classic import structure_table, train_bssm, train_imm
@@ -37,6 +39,7 @@ def train(
     *,
     sensors: str = "net",
     start_from: str | Model = "auto",
+    junctions: FilePath | None = None,
     steps: int | None = None,
     genetic_code: int | None = None,
     completeness: str = "auto",
@@ -51,14 +54,14 @@ def train(
         raise UsageError("the sensors must be net or classic")
     if sensors == "net":
         require_torch()
-    elif alignment or steps or start_from != "auto":
-        raise UsageError("--alignment, --steps and --from are for --sensors net")
+    elif alignment or junctions or steps or start_from != "auto":
+        raise UsageError("--alignment, --junctions, --steps and --from are for --sensors net")
     sequences = dict(sequences_of(genome))
     corpus, fates = cull(sequences, read_annotation(annotation), genetic_code, completeness)
     log.info(fates.summary())
     corpus.require_genes("model-train", MIN_GENES)
     corpus.warn_if_small()
-    training, validation = split_for_validation(corpus, seed=seed)
+    training, validation = split_for_validation(with_junctions(corpus, junctions), seed=seed)
     evidence = alignment_for(alignment, reference)
     network = []
     if sensors == "net":
@@ -77,11 +80,15 @@ def complete_model(
     validation: Corpus,
     seed: int = 0,
     evidence: EvidenceSource | None = None,
+    base: Ranker | None = None,
 ) -> Model:
-    """Add every other part to a trained network, or to nothing."""
+    """Add every other part to a trained network, or to nothing.
+
+    The ranker starts from `base`, or else from the bundled one.
+    """
 
     def perceptron(table: FeatureTable) -> Model:
-        fitted = fit_table(table, bundled_ranking().ranker, seed=seed)
+        fitted = fit_table(table, base or bundled_ranking().ranker, seed=seed)
         return Model({fitted.name: fitted.part})
 
     log.info("fitting the graph and the ranker")

@@ -6,14 +6,8 @@ from pasif_micro.corpus.corpus import Corpus
 from pasif_micro.errors import PasifError
 from pasif_micro.formats.model_file import Part
 from pasif_micro.model import SENSOR_PARTS, Model, bundled_ranking
-from pasif_micro.ranking.fitting import FEW_ALTERNATIVES
-from pasif_micro.search import variants
-from pasif_micro.search.fitting import (
-    fit_genes_model,
-    fit_site_calibration,
-    fit_variant_weights,
-    intron_limits,
-)
+from pasif_micro.search import locus_graph
+from pasif_micro.search.fitting import fit_genes_model, fit_site_calibration, intron_limits
 from pasif_micro.search.scored_corpus import Batch, scored_batches
 from pasif_micro.search.variants import VariantsModel, stored_weights
 from pasif_micro.sensors.track import EvidenceSource
@@ -30,13 +24,13 @@ def score_corpus(
 def fit_graph(
     sensors: Model, corpus: Corpus, batches: Sequence[Batch], max_intron: int | None = None
 ) -> Model:
-    """An annotation that shows few alternatives keeps the bundled weights for them."""
+    """The second search keeps the bundled weights.
+
+    Refitted, they do no better on new genes, and make the ranker too sure of itself.
+    """
     shortest, longest = intron_limits(corpus)
     genes = fit_genes_model(corpus, batches, (shortest, max_intron or longest))
-    weights = stored_weights(bundled_ranking().part("variants"), "variants", variants.PRIORS)
-    summary = corpus.summary()
-    if summary["isoforms"] - summary["genes"] >= FEW_ALTERNATIVES / 2:
-        weights = fit_variant_weights([(genes, batches)], weights)
+    weights = stored_weights(bundled_ranking().part("variants"), "variants", locus_graph.PRIORS)
     arrays = VariantsModel(genes, weights).arrays()
     arrays["site_calibration"] = fit_site_calibration(corpus, batches)
     settings = {
@@ -47,4 +41,4 @@ def fit_graph(
             name: sensors.part(name).digest() for name in SENSOR_PARTS[sensors.sensor_kind]
         },
     }
-    return Model({"graph": Part(arrays, settings, summary)}, "the graph")
+    return Model({"graph": Part(arrays, settings, corpus.summary())}, "the graph")

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from pasif_micro.corpus.corpus import Corpus
-from pasif_micro.errors import PasifError, UsageError, log
+from pasif_micro.errors import PasifError, log
 from pasif_micro.formats.files import FilePath, staged
 from pasif_micro.formats.model_file import Part, read_parts, write_parts
-from pasif_micro.model import Model
+from pasif_micro.model import Model, check_alignment_options
 from pasif_micro.running import progress
 from pasif_micro.sensors.net.architecture import Shape
 from pasif_micro.sensors.net.labels import LabelledGenome
@@ -48,8 +48,7 @@ def require_torch() -> None:
 
 
 def alignment_for(path: FilePath | None, reference: str | None) -> "AlignmentEvidence | None":
-    if (path is None) != (reference is None):
-        raise UsageError("--alignment and --reference go together")
+    check_alignment_options(path, reference)
     if path is None or reference is None:
         return None
     from pasif_micro.sensors.alignment import AlignmentEvidence
@@ -62,8 +61,13 @@ def default_schedule(gene_count: int, pretrained: bool) -> "Schedule":
     from pasif_micro.sensors.net.training import Schedule
 
     if pretrained:
-        steps = min(1200 + gene_count, 10_000)
-        return Schedule(steps, learning_rate=0.003, weight_decay=0.04, windows=8)
+        # A few hundred genes go further when they are seen often, and much mutated each time.
+        steps = int(np.interp(gene_count, (0, 400, 1800, 8800), (1200, 3000, 3000, 10_000)))
+        rate, decay, mutation = (
+            round(float(np.interp(gene_count, (500, 2500), ends)), 4)
+            for ends in ((0.004, 0.003), (0.1, 0.04), (0.09, 0.03))
+        )
+        return Schedule(steps, rate, decay, windows=8, mutation_rate=mutation)
     return Schedule(int(np.clip(gene_count * 2.5, 3000, 20_000)), mutation_rate=0.04)
 
 
@@ -87,6 +91,8 @@ def train_network(
         schedule = options.schedule or default_schedule(len(corpus.genes), start is not None)
         schedule = replace(schedule, steps=options.steps or schedule.steps)
         settings = {"genetic_code": corpus.code.number, "shape": asdict(shape)}
+        if all(each.junctions for each in corpora):
+            settings["junctions"] = True
         if evidence:
             settings["genomes"] = list(evidence.genomes)
         weights = dict(start.arrays) if start else {}
@@ -109,7 +115,8 @@ def _torch_threads(count: int) -> Iterator[None]:
     import torch
 
     before = torch.get_num_threads()
-    torch.set_num_threads(min(count, 8))  # the batches are too small for more
+    # Threads meet after every small layer, so one that shares its core holds up all the rest.
+    torch.set_num_threads(min(max(count // 2, 1), 8))
     try:
         yield
     finally:
@@ -134,7 +141,7 @@ def _starting_part(options: NetOptions, validation: Corpus) -> tuple[str, Part |
     def loss(species: str) -> float:
         shape = Shape(**parts[species].settings["shape"])
         trial = Trainer([genome], shape, schedule, parts[species].arrays, options.seed)
-        return sum(trial.loss(step).item() for step in range(_TRIAL_STEPS))
+        return sum(trial.gene_loss(step) for step in range(_TRIAL_STEPS))
 
     best = min(parts, key=loss)
     return best, parts[best]

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from math import prod
 from typing import Any, Protocol
 
+from pasif_micro.sensors.scores import Trait
+
 Tensor = Any  # (rows, length, channels) unless said
 
 SITE_KINDS = ("start", "stop", "donor", "acceptor")
@@ -74,7 +76,7 @@ def network(
 ) -> tuple[Tensor, list[Tensor]]:
     """Features at each base, and log odds at the candidates of each kind of site.
 
-    The last output of a site head says "a splice site, but of a UTR"; only training reads it.
+    A site head gives its classes, and then its traits.
     """
     x = op.embed("input", codons, stop_distances, shape.embedding)
     x = op.conv("stem", x, shape.width, shape.stem)
@@ -90,7 +92,7 @@ def network(
     for kind, classes, where in zip(SITE_KINDS, SITE_CLASSES, places, strict=True):
         nearby = op.around(x, where, len(shape.site_offsets))
         hidden = op.relu(op.dense(f"{kind}.hidden", nearby, shape.site_width))
-        sites.append(op.dense(f"{kind}.output", hidden, classes + 1, gain=0.3))
+        sites.append(op.dense(f"{kind}.output", hidden, classes + len(Trait), gain=0.3))
     return x, sites
 
 

@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 from pasif_micro.corpus.corpus import Corpus, by_sequence
 from pasif_micro.dna import Bases, N, codons_at, strand_slice
 from pasif_micro.genes import STRANDS, Chain, Gene, Interval, introns_of, oriented, subtracted
+from pasif_micro.sensors.net.traits import TraitLabels
 
 IGNORED = -100  # PyTorch's losses skip this label
 # States. The three coding ones are stored by frame, and given out by position in the codon.
 OUTSIDE, INTRON, CODING, UTR5, UTR3, UTR_INTRON, OTHER_STRAND = 0, 1, 2, 5, 6, 7, 8
-UTR_SITE = 4  # site labels 1 to 3 are one more than the intron's phase
 _START, _STOP, _DONOR, _ACCEPTOR = range(4)
+_LEAST_VARIED_SHARE = 0.02
 
 
 class Window(NamedTuple):
@@ -27,7 +28,8 @@ class Example(NamedTuple):
     bases: Bases
     states: NDArray[np.int8]
     variable: NDArray[np.int8]
-    sites: NDArray[np.int8]  # a row for each kind of site
+    sites: NDArray[np.int8]  # a row for each kind; 1 at a true site, plus its intron's phase
+    traits: NDArray[np.float32]  # a row for each base; NaN where nothing is known
 
 
 class _Runs:
@@ -66,9 +68,6 @@ class _Strand:
                 layers[2] += [(start, end, UTR_INTRON) for start, end in introns_of(exons)]
                 for start, end in subtracted(exons, cds):
                     layers[3].append((start, end, UTR5 if end <= cds[0][0] else UTR3))
-                for start, end in introns_of(exons):
-                    sites.setdefault((start, _DONOR), UTR_SITE)
-                    sites.setdefault((end - 2, _ACCEPTOR), UTR_SITE)
                 layers[4].append((cds[0][0], cds[-1][1], INTRON))
                 read = -transcript.phase
                 for index, (start, end) in enumerate(cds):
@@ -107,18 +106,30 @@ class LabelledGenome:
         genes: dict[str, list[Gene]] = defaultdict(list)
         for gene in corpus.genes:
             genes[gene.seqid].append(gene)
+        junctions: dict[tuple[str, str], dict[Interval, float]] = defaultdict(dict)
+        for (seqid, start, end, strand), reads in corpus.junctions.items():
+            (intron,) = oriented([(start, end)], strand, len(corpus.genome[seqid]))
+            junctions[seqid, strand][intron] = reads
         self._strands = {
             (seqid, strand): _Strand(genes[seqid], trusted, strand, len(corpus.genome[seqid]))
             for seqid, trusted in by_sequence(corpus.trusted).items()
             for strand in STRANDS
         }
+        self._traits = {
+            (seqid, strand): TraitLabels(
+                (gene for gene in genes[seqid] if gene.strand == strand),
+                len(corpus.genome[seqid]),
+                junctions.get((seqid, strand)),
+            )
+            for seqid, strand in self._strands
+        }
+        varied = sum(len(gene.distinct_isoforms()) > 1 for gene in corpus.genes)
+        self.shows_isoforms = varied >= _LEAST_VARIED_SHARE * len(corpus.genes)
         self._keys = list(self._strands)
         strands = list(enumerate(self._strands.values()))
         self._regions = np.array([(n, *span) for n, s in strands for span in s.trusted])
         self._region_ends = np.cumsum(self._regions[:, 2] - self._regions[:, 1])
-        self._sites = np.array(
-            [(n, at) for n, s in strands for at in s.places[s.labels < UTR_SITE]]
-        )
+        self._sites = np.array([(n, at) for n, s in strands for at in s.places])
 
     def draw(self, random: np.random.Generator, length: int, on_site: bool) -> Window:
         """A window over a true site, or else over any trusted base."""
@@ -146,7 +157,8 @@ class LabelledGenome:
         sites[labels.kinds[low:high], labels.places[low:high] - start] = labels.labels[low:high]
         variable = labels.variable.between(start, start + length)
         sites[:, states == IGNORED] = variable[states == IGNORED] = IGNORED
-        return Example(bases, states, variable, sites)
+        traits = self._traits[window.seqid, window.strand].between(start, start + length)
+        return Example(bases, states, variable, sites, traits)
 
 
 def mutate(
@@ -155,7 +167,8 @@ def mutate(
     """Change random bases, sparing sites and frames, so that no gene is learnt by rote."""
     bases, original = example.bases, example.bases.copy()
     places = random.integers(12, len(bases) - 12, int(rate * len(bases)))
-    true_sites = np.append(np.flatnonzero(example.sites.max(0) > 0), [1 << 40])
+    is_site = (example.sites > 0).any(0) | (example.traits > 0).any(1)
+    true_sites = np.append(np.flatnonzero(is_site), [1 << 40])
     next_site = true_sites[np.searchsorted(true_sites, places - 6)]
     places = places[(next_site > places + 4) & (bases[places] != N)]
     # Transitions, as in nature, are the commoner change.

@@ -12,10 +12,12 @@ from pasif_micro.sensors.net.inputs import motif_flags, network_inputs
 from pasif_micro.sensors.net.onnx_backend import open_session
 from pasif_micro.sensors.scores import (
     COLUMNS,
+    FIRST_TRAIT,
     NO_SITE,
     SITE_COLUMNS,
     STATE_LIMIT,
     UNIT,
+    USUAL_TRAITS,
     Evidence,
     Scores,
 )
@@ -65,7 +67,9 @@ def _store_states(states: NDArray[np.float32], result: Scores) -> None:
     for at in range(len(states)):
         for column in range(SITE_COLUMNS):
             result[at, column] = NO_SITE
-        for column in range(COLUMNS - SITE_COLUMNS):
+        for column in range(FIRST_TRAIT, COLUMNS):
+            result[at, column] = 0
+        for column in range(FIRST_TRAIT - SITE_COLUMNS):
             value = min(max(states[at, column], -limit), limit)
             result[at, SITE_COLUMNS + column] = np.int32(value * np.float32(UNIT))
 
@@ -74,7 +78,11 @@ def _store_states(states: NDArray[np.float32], result: Scores) -> None:
 def _store_sites(
     outputs: NDArray[np.float32], places: NDArray[np.int64], column: int, result: Scores
 ) -> None:
+    classes = outputs.shape[1] - len(USUAL_TRAITS)
     for index in range(len(places)):
-        for phase in range(outputs.shape[1] - 1):
+        for phase in range(classes):
             value = min(max(outputs[index, phase] + SITE_BIAS, -30.0), 30.0)
             result[places[index], column + phase] = np.int32(value * UNIT)
+        for trait in range(len(USUAL_TRAITS)):
+            value = min(max(outputs[index, classes + trait] + USUAL_TRAITS[trait], -30.0), 30.0)
+            result[places[index], FIRST_TRAIT + trait] = np.int32(value * UNIT)

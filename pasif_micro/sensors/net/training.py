@@ -9,15 +9,21 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
-from torch.nn import functional
 
 from pasif_micro.dna import N
 from pasif_micro.sensors.net import architecture, labels
 from pasif_micro.sensors.net.architecture import Shape
 from pasif_micro.sensors.net.inputs import motif_flags, network_inputs
 from pasif_micro.sensors.net.labels import IGNORED, Example, LabelledGenome
+from pasif_micro.sensors.net.losses import (
+    Outputs,
+    Targets,
+    site_loss,
+    state_loss,
+    with_isoforms_from,
+)
 from pasif_micro.sensors.net.torch_backend import Muon, TorchOperations
-from pasif_micro.sensors.scores import Evidence
+from pasif_micro.sensors.scores import Evidence, Trait
 from pasif_micro.sensors.track import EvidenceSource, Stretch
 
 Weights = Mapping[str, NDArray[np.floating]]
@@ -55,8 +61,12 @@ class Trainer:
         self._flags = motif_flags(self._code)
         self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         self._op = TorchOperations(initial, self._device, seed)
+        # One isoform a gene says nothing of the others, so the starting network speaks for them.
+        self._teacher = None
+        if initial and not any(genome.shows_isoforms for genome in genomes):
+            self._teacher = TorchOperations(initial, self._device, seed)
         self.steps_done = 0
-        self.loss(0)  # creates the weights
+        self._outputs(0)  # creates the weights
         named = self._op.weights
         hidden = [n for n, w in named.items() if w.dim() == 2 and "put" not in n]
         others = [weight for name, weight in named.items() if name not in hidden]
@@ -68,7 +78,7 @@ class Trainer:
     def step(self) -> float:
         done, total = self.steps_done, self._schedule.steps
         rate = self._schedule.learning_rate * min((done + 1) / 50, 1, (total - done) / total / 0.8)
-        loss = self.loss(done)
+        loss = self._loss(*self._outputs(done))
         loss.backward()  # type: ignore[no-untyped-call]
         torch.nn.utils.clip_grad_norm_(self._op.weights.values(), 1.0, foreach=True)
         for optimiser, share in zip(self._optimisers, (1.0, 0.6), strict=True):
@@ -138,62 +148,64 @@ class Trainer:
         batch = Example(*map(np.stack, zip(*examples, strict=True)))
         return batch, np.stack(evidence) if evidence else None
 
-    def loss(self, step: int) -> Tensor:
+    def gene_loss(self, step: int) -> float:
+        """The loss without the labels that differ more between annotations than between species."""
+        with torch.no_grad():
+            outputs, targets = self._outputs(step)
+            unknown = [traits * torch.nan for traits in targets.site_traits]
+            targets = targets._replace(site_traits=unknown, variable=targets.variable * torch.nan)
+            return self._loss(outputs, targets).item()
+
+    def _loss(self, outputs: Outputs, targets: Targets) -> Tensor:
+        total = _STATE_STRIDE * state_loss(outputs, targets)
+        total += self._schedule.site_weight * site_loss(outputs, targets)
+        return total / (self._schedule.windows * self._schedule.window_length)
+
+    def _outputs(self, step: int) -> tuple[Outputs, Targets]:
         batch, evidence = self._batch(step)
         inputs = network_inputs(batch.bases, self._code, self._flags)
-        site_labels = []
-        for kind, places in enumerate(inputs.candidates):
-            padding = _SITE_ROUNDING - len(places) % _SITE_ROUNDING
-            found = batch.sites[:, kind].ravel()[places]
-            site_labels.append(np.append(found, [IGNORED] * padding))
-            inputs.candidates[kind] = np.append(places, [batch.bases.size - 1] * padding)
+        labelled = [_site_labels(batch, kind, at) for kind, at in enumerate(inputs.candidates)]
+        inputs = inputs._replace(candidates=[places for places, _, _ in labelled])
+        first = step % _STATE_STRIDE
+        sample = slice(first, batch.bases.size - _STATE_STRIDE + 1 + first, _STATE_STRIDE)
 
         def tensor(array: NDArray[Any]) -> Tensor:
             return torch.from_numpy(array).to(self._device)
 
-        features, sites = architecture.network(
-            *(self._op, self._shape, tensor(inputs.codons), tensor(inputs.stop_distances)),
-            [tensor(places) for places in inputs.neighbourhoods(self._shape.site_offsets)],
-            None if evidence is None else tensor(evidence),
-        )
-        site_loss = sum(map(_site_loss, sites, map(tensor, site_labels)))
-        sample = slice(
-            step % _STATE_STRIDE,
-            batch.bases.size - _STATE_STRIDE + 1 + step % _STATE_STRIDE,
-            _STATE_STRIDE,
-        )
-        features = features.flatten(0, 1)[sample].contiguous()
-        state_loss = _state_loss(
-            architecture.state_head(self._op, features),
-            self._op.dense("extra.output", features, architecture.EXTRA_STATES, gain=0.3),
+        nearby = [tensor(places) for places in inputs.neighbourhoods(self._shape.site_offsets)]
+
+        def run(op: TorchOperations) -> Outputs:
+            features, sites = architecture.network(
+                *(op, self._shape, tensor(inputs.codons), tensor(inputs.stop_distances), nearby),
+                None if evidence is None else tensor(evidence),
+            )
+            features = features.flatten(0, 1)[sample].contiguous()
+            states = architecture.state_head(op, features)
+            extra = op.dense("extra.output", features, architecture.EXTRA_STATES, gain=0.3)
+            return Outputs(sites, states, extra)
+
+        variable = batch.variable.ravel()[sample]
+        targets = Targets(
+            [tensor(classes) for _, classes, _ in labelled],
+            [tensor(traits) for _, _, traits in labelled],
             tensor(batch.states.ravel()[sample].astype(np.int64)),
-            tensor(batch.variable.ravel()[sample].astype(np.int64)),
+            tensor(np.where(variable == IGNORED, np.nan, variable).astype(np.float32)),
         )
-        return (
-            _STATE_STRIDE * state_loss + self._schedule.site_weight * site_loss
-        ) / batch.bases.size
+        if self._teacher:
+            with torch.no_grad():
+                targets = with_isoforms_from(run(self._teacher), targets)
+        return run(self._op), targets
 
 
-def _choice_loss(log_odds: Tensor, choices: Tensor) -> Tensor:
-    """Cross-entropy, where class 0 has a fixed score of zero."""
-    # With the classes along the slow axis, the softmax is vectorised over the examples.
-    scores = functional.pad(log_odds.float().T, (0, 0, 1, 0))
-    return functional.cross_entropy(scores[None], choices[None], reduction="sum")
-
-
-def _site_loss(outputs: Tensor, truth: Tensor) -> Tensor:
-    log_odds = outputs.float() + architecture.SITE_BIAS
-    in_utr = truth == labels.UTR_SITE
-    coding = torch.where(in_utr, 0, truth)
-    other = torch.where(coding == 0, in_utr.long(), IGNORED)
-    return _choice_loss(log_odds[:, :-1], coding) + 0.3 * _choice_loss(log_odds[:, -1:], other)
-
-
-def _state_loss(main: Tensor, extra: Tensor, states: Tensor, variable: Tensor) -> Tensor:
-    is_extra = states >= labels.UTR5
-    outside = torch.where(is_extra, states - labels.UTR5 + 1, torch.where(states == 0, 0, IGNORED))
-    return (
-        _choice_loss(main[:, :-1], torch.where(is_extra, 0, states))
-        + 0.5 * _choice_loss(extra, outside)
-        + _choice_loss(main[:, -1:], variable)
-    )
+def _site_labels(
+    batch: Example, kind: int, places: NDArray[np.int64]
+) -> tuple[NDArray[np.int64], NDArray[np.integer], NDArray[np.float32]]:
+    """The places of one kind of site, padded to a round number, with their classes and traits."""
+    padding = _SITE_ROUNDING - len(places) % _SITE_ROUNDING
+    classes = np.append(batch.sites[:, kind].ravel()[places], [IGNORED] * padding)
+    places = np.append(places, [batch.bases.size - 1] * padding)
+    traits = batch.traits.reshape(-1, len(Trait))[places]
+    traits[classes == IGNORED] = np.nan
+    if architecture.SITE_KINDS[kind] in ("start", "stop"):
+        traits[:, Trait.COVERED :] = np.nan
+    return places, classes, traits

@@ -1,0 +1,192 @@
+"""What the sensors learn about alternative isoforms, and how the search chooses them."""
+
+import gzip
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from support import (
+    DATA,
+    GENES,
+    GENOME,
+    SMALL_GENES,
+    SMALL_GENOME,
+    fasta,
+    records,
+    refusal,
+    rows,
+    run,
+    search,
+    seeded,
+    tags,
+    write,
+)
+
+import pasif_micro
+from pasif_micro.corpus.culling import load_corpus
+from pasif_micro.formats.annotation import read_annotation
+from pasif_micro.formats.gene_writer import write_genes
+from pasif_micro.formats.junctions import read_junctions
+from pasif_micro.genes import Gene, Transcript, introns_of
+from pasif_micro.ranking.longer_isoforms import adapted
+from pasif_micro.sensors.net.labels import LabelledGenome, Window
+from pasif_micro.sensors.net.sensor import NetSensors
+from pasif_micro.sensors.net.traits import TraitLabels
+from pasif_micro.sensors.scores import FIRST_TRAIT, UNIT, Trait
+
+JUNCTIONS = DATA / "arabidopsis-100kb.introns.gff3"
+TRAIN = ["net-train", SMALL_GENOME, SMALL_GENES, "--from", "worm", "--steps", 2, "--threads", 1]
+
+
+def test_traits_of_a_gene_with_a_retained_intron_and_another_acceptor():
+    longest = Transcript("a", "s", "+", ((50, 101), (200, 260), (300, 360)))
+    longest = replace(longest, exons=((0, 10), (40, 101), (200, 260), (300, 400)))
+    later_acceptor = Transcript("b", "s", "+", ((50, 101), (206, 260), (300, 360)))
+    retained = Transcript("c", "s", "+", ((50, 101), (200, 269)), ((50, 101), (200, 400)))
+    gene = Gene("g", (longest, later_acceptor, retained))
+    table = TraitLabels([gene], 500, {(101, 200): 9990, (101, 150): 9}).between(0, 500)
+    unknown, usage_of_nine = np.nan, 0.25
+    expected = {  # minor, optional, covered, untranslated, seen, usage
+        10: [0, unknown, 0, 1, 0, 0],
+        50: [unknown, 0, unknown, unknown, 0, 0],
+        101: [unknown, 0, 0, unknown, 1, 1],
+        148: [0, unknown, unknown, 0, 1, usage_of_nine],
+        198: [unknown, 1, 0, unknown, 1, 1],
+        204: [1, 1, 1, unknown, 0, 0],
+        260: [unknown, 1, 1, unknown, 0, 0],
+        266: [1, 1, unknown, unknown, 0, 0],
+        450: [0, unknown, unknown, 0, 0, 0],
+    }
+    np.testing.assert_allclose(table[list(expected)], list(expected.values()), atol=0.001)
+
+
+def changed_junctions(tmp_path, change):
+    lines = ("\t".join(map(str, change(row))) + "\n" for row in rows(JUNCTIONS.read_text()))
+    return write(tmp_path / "introns.gff", "".join(lines))
+
+
+def test_junctions_change_the_network_and_hints_say_the_same(tmp_path):
+    pytest.importorskip("torch")
+
+    def as_hint(row):
+        return [*row[:5], 0, *row[6:8], ("" if row[5] == "1" else f"mult={row[5]};") + "src=E"]
+
+    def trained(*options):
+        run(*TRAIN, *options, "-o", tmp_path / "net")
+        return pasif_micro.Model.load(tmp_path / "net")
+
+    plain, taught = trained(), trained("--junctions", JUNCTIONS)
+    assert (plain.knows_junctions, taught.knows_junctions) == (False, True)
+    weights = [model.part("net").arrays["donor.output"] for model in (plain, taught)]
+    assert not np.array_equal(*weights)
+    hinted = trained("--junctions", changed_junctions(tmp_path, as_hint))
+    assert hinted.part("net").digest() == taught.part("net").digest()
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda row: ["1", *row[1:]], "sequence names ('1')"),
+        (lambda row: [*row[:3], int(row[3]) - 1, *row[4:]], "first and last base"),
+        (lambda row: [*row[:5], ".", *row[6:]], "introns.gff, line 1: the score must be"),
+        (lambda row: [*row[:2], "exon", *row[3:]], "no row of type intron"),
+    ],
+)
+def test_bad_junctions(tmp_path, change, message):
+    junctions = changed_junctions(tmp_path, change)
+    assert message in refusal(*TRAIN, "--junctions", junctions, "-o", tmp_path / "net")
+
+
+def one_isoform(path, choose, genes=None):
+    genes = genes or read_annotation(GENES).genes
+    write_genes(
+        path,
+        [
+            replace(g, transcripts=(choose(g.transcripts, key=lambda t: t.cds_length),))
+            for g in genes
+        ],
+    )
+    return path
+
+
+def test_one_isoform_a_gene_does_not_unteach_the_others(tmp_path):
+    pytest.importorskip("torch")
+    from pasif_micro.sensors.net.architecture import Shape
+    from pasif_micro.sensors.net.training import Schedule, Trainer
+
+    start = pasif_micro.Model.bundled("arabidopsis").part("net")
+    genes = one_isoform(tmp_path / "one.gff3", max, read_annotation(SMALL_GENES).genes)
+    genome = LabelledGenome(load_corpus(SMALL_GENOME, genes))
+    example = genome.example(Window("Chr1", "+", 0), 144 * 600)
+
+    def optional_sites(weights):
+        scores = NetSensors(replace(start, arrays=weights)).score(example.bases[None])[0]
+        return scores[(example.sites > 0).any(0), FIRST_TRAIT + Trait.OPTIONAL] / UNIT
+
+    def drift():
+        trainer = Trainer([genome], Shape(), Schedule(50, 0.003, windows=2), start.arrays, seed=0)
+        for _ in range(50):
+            trainer.step()
+        return (optional_sites(trainer.weights()) - optional_sites(start.arrays)).mean()
+
+    assert abs(drift()) < 0.3
+    genome.shows_isoforms = True
+    assert drift() < -0.6
+
+
+@pytest.mark.parametrize("share", [0.03, 0.1, 0.25])
+def test_the_share_of_longer_isoforms_is_recovered(share):
+    random, usual = seeded(0), 0.1
+    is_real = random.random(20_000) < share
+    signal = random.normal(2.0 * is_real)
+    odds = np.exp(2 * signal - 2) * usual / (1 - usual)
+    chances = odds / (1 + odds)
+    ratio, factors = adapted(chances, usual)
+    assert ratio * usual == pytest.approx(share, abs=0.01)
+    assert (chances * factors).mean() == pytest.approx(share, abs=0.01)
+
+
+def test_few_genes_say_little_about_their_annotation():
+    assert adapted(np.full(3, 0.001), 0.1)[0] > 0.85
+
+
+def added(genome, annotation):
+    found = rows(search(genome, "--annotation", annotation, "--min-probability", 0.03), "mRNA")
+    return [row for row in found if "compared_with" in tags(row)]
+
+
+def test_each_sequence_of_an_annotation_is_weighed_alone(tmp_path):
+    letters = records(gzip.decompress(GENOME.read_bytes()).decode())["Chr1"]
+    genome = write(tmp_path / "two.fa", fasta({"long": letters, "short": letters}))
+    texts = {}
+    for name, choose in (("long", max), ("short", min)):
+        text = one_isoform(tmp_path / "one.gff3", choose).read_text()
+        texts[name] = text.replace("Chr1\t", f"{name}\t").replace("ID=", f"ID={name}")
+        texts[name] = texts[name].replace("Parent=", f"Parent={name}")
+    apart = [added(genome, write(tmp_path / f"{k}.gff3", text)) for k, text in texts.items()]
+    together = added(genome, write(tmp_path / "both.gff3", "".join(texts.values())))
+    assert together == apart[0] + apart[1]
+
+    # A gene with one isoform is given alike in both, so only its neighbours make a difference.
+    single = {g.id for g in read_annotation(GENES).genes if len(g.transcripts) == 1}
+    among_long, among_short = (
+        sum(float(r[5]) for r in found if tags(r)["Parent"].removeprefix(r[0]) in single)
+        for found in apart
+    )
+    assert among_short > 1.1 * among_long
+
+
+def test_sensitive_prefers_introns_that_rna_shows():
+    model, seen = pasif_micro.Model.bundled("arabidopsis"), read_junctions(JUNCTIONS)
+
+    def new_introns(**options):
+        return {
+            (gene.seqid, *intron, gene.strand)
+            for gene in pasif_micro.predict(model, SMALL_GENOME, max_isoforms=40, **options)
+            for transcript in gene.transcripts[1:]
+            for intron in set(introns_of(transcript.cds)) - set(introns_of(gene.primary.cds))
+        }
+
+    chosen = new_introns(preset="sensitive")
+    left_out = new_introns(min_probability=0.02) - chosen
+    assert np.mean([i in seen for i in chosen]) > np.mean([i in seen for i in left_out]) + 0.1
