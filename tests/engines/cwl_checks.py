@@ -80,7 +80,7 @@ def test_names_and_text_are_never_run(options, tmp_path):
     ("process", "case", "inputs"),
     [
         ("workflows/add-isoforms", cases.ADD_ISOFORMS, ("genome", "annotation")),
-        ("tools/net-train", cases.TOOL_CASES["net-train"][0], ("genome", "genes")),
+        ("tools/net-train", cases.TOOL_CASES["net-train"][0], ("genome", "genes", "junctions")),
     ],
     ids=["search", "training"],
 )
