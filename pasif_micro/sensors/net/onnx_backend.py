@@ -1,10 +1,10 @@
 """The network's operations as an ONNX graph, built in memory from the weights alone."""
 
+import os
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
@@ -79,6 +79,15 @@ class OnnxOperations:
         return self.node("Add", x, y)
 
 
+def _runtime() -> Any:
+    """ONNX Runtime, which otherwise stores a device id and reports its use over the network."""
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, by the import
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()  # Windows has a channel of its own
+    return onnxruntime
+
+
 def open_session(
     shape: Shape,
     weights: Mapping[str, NDArray[np.floating]],
@@ -108,6 +117,7 @@ def open_session(
     graph = helper.make_graph(op.nodes, "sensors", inputs, outputs, op.constants)
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
 
+    onnxruntime = _runtime()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 4
@@ -115,7 +125,6 @@ def open_session(
     if length:
         options.add_free_dimension_override_by_name("rows", 1)
         options.add_free_dimension_override_by_name("length", length)
-    onnxruntime.disable_telemetry_events()
     return onnxruntime.InferenceSession(
         model.SerializeToString(), options, ["CPUExecutionProvider"]
     )
