@@ -1,4 +1,4 @@
-"""Measure the SVM and the network's alignment evidence on the Zymoseptoria alignment.
+"""Measure the SVM and the network's alignment signals on the Zymoseptoria alignment.
 
 DATA holds zymoseptoria/{train,test}.{fa,gff3,maf}.gz and vertebrates/NAME.{gff3,maf}.gz. Models
 and predictions are kept in --work, and one that is already there is not made again.
@@ -23,10 +23,10 @@ from pasif_micro.formats.aligned_genomes import ALPHABET, Cells
 from pasif_micro.formats.annotation import read_annotation
 from pasif_micro.formats.window_table import KINDS
 from pasif_micro.genes import introns_of
-from pasif_micro.model import Model
-from pasif_micro.sensors.svm import SvmSensor
-from pasif_micro.sensors.svm_form import QuadraticForm
-from pasif_micro.sensors.svm_windows import candidates, windows_at
+from pasif_micro.model.model import Model
+from pasif_micro.svm.quadratic_form import QuadraticForm
+from pasif_micro.svm.sensor import SvmSensor
+from pasif_micro.svm.windows import candidates, windows_at
 
 REFERENCE = "Ztritici_IPO323"
 GENOME_CHOICES = {

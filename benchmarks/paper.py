@@ -11,17 +11,17 @@ import numpy as np
 from measuring import f1, heading, main, measure, row
 
 from pasif_micro import Model, predict
-from pasif_micro.corpus.corpus import Corpus
-from pasif_micro.corpus.culling import load_corpus
-from pasif_micro.corpus.decoys import make_decoys
 from pasif_micro.dna import encode
 from pasif_micro.evaluation.metrics import evaluate
 from pasif_micro.formats.bssm_file import read_bssm
 from pasif_micro.genes import Gene, Region
-from pasif_micro.ranking.fitting import fit_table
-from pasif_micro.sensors.bssm import SiteScorer
-from pasif_micro.sensors.rho import rho_values
-from pasif_micro.training.classic import structure_table
+from pasif_micro.hill_climbing.rho import rho_values
+from pasif_micro.sensors.classic.bssm import SiteScorer
+from pasif_micro.training.corpus.corpus import Corpus
+from pasif_micro.training.corpus.culling import load_corpus
+from pasif_micro.training.hill_climbing.decoys import make_decoys
+from pasif_micro.training.hill_climbing.structure_table import structure_table
+from pasif_micro.training.ranker.fitting import fit_table
 
 FLANK = 150
 LOCI = 20  # of each kind

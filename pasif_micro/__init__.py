@@ -19,14 +19,14 @@ if TYPE_CHECKING:
     from pasif_micro.api import add_isoforms, predict
     from pasif_micro.errors import PasifError
     from pasif_micro.genes import Gene, Transcript
-    from pasif_micro.model import Model
+    from pasif_micro.model.model import Model
     from pasif_micro.prediction.splice_sites import score_sites
     from pasif_micro.training.chain import train
 
 _HOMES = {
     "Gene": "genes",
     "Transcript": "genes",
-    "Model": "model",
+    "Model": "model.model",
     "PasifError": "errors",
     "add_isoforms": "api",
     "predict": "api",

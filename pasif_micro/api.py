@@ -9,7 +9,7 @@ from pasif_micro.formats.annotation import Annotation, read_annotation
 from pasif_micro.formats.bed import read_regions
 from pasif_micro.formats.files import FilePath
 from pasif_micro.genes import Gene, Region
-from pasif_micro.model import Model
+from pasif_micro.model.model import Model
 from pasif_micro.prediction.genome_search import search_genome
 from pasif_micro.prediction.inputs import GenomeSource
 from pasif_micro.prediction.options import Options
@@ -41,8 +41,8 @@ def predict(
         if ranges is not None:
             raise UsageError("--ranges is for the graph search; give hill-climbing --loci")
         return climb_loci(model, genome, chosen, _regions(loci))
-    evidence = model.evidence(alignment, reference)
-    return search_genome(model, genome, chosen, _regions(loci), _regions(ranges), evidence)
+    signals = model.alignment_signals(alignment, reference)
+    return search_genome(model, genome, chosen, _regions(loci), _regions(ranges), signals)
 
 
 def add_isoforms(
@@ -65,8 +65,8 @@ def add_isoforms(
             "--unconstrained gives no CDS to add to a gene; use --loci, not --annotation"
         )
     given = annotation if isinstance(annotation, Annotation) else read_annotation(annotation, True)
-    evidence = model.evidence(alignment, reference) if chosen.strategy == "graph" else None
-    return search_annotation(model, genome, given, chosen, evidence)
+    signals = model.alignment_signals(alignment, reference) if chosen.strategy == "graph" else None
+    return search_annotation(model, genome, given, chosen, signals)
 
 
 def _options(keywords: dict[str, Any], alignment: FilePath | None) -> Options:

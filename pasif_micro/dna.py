@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -120,3 +121,13 @@ def genetic_code(number: int = 1) -> GeneticCode:
     amino_acids = np.frombuffer(letters.encode(), np.uint8)
     stops = np.array([codon in table.stop_codons for codon in codons])
     return GeneticCode(number, amino_acids, stops, amino_acids == ord("*"))
+
+
+class Stretch(NamedTuple):
+    """Part of one strand, counted from its 5' end."""
+
+    seqid: str
+    sequence: Bases
+    strand: str
+    start: int
+    end: int

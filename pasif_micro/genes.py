@@ -5,6 +5,7 @@ strand from 5' to 3', and `oriented` converts in both directions.
 """
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -155,3 +156,11 @@ def overlap_groups(spans: Sequence[Interval]) -> list[list[int]]:
         groups[-1].append(index)
         reach = max(reach, spans[index][1])
     return groups
+
+
+def by_sequence(regions: Iterable[Region]) -> dict[str, Chain]:
+    """The union of regions on each sequence; empty for any other name."""
+    intervals: dict[str, list[Interval]] = defaultdict(list)
+    for region in regions:
+        intervals[region.seqid].append((region.start, region.end))
+    return defaultdict(tuple, {seqid: merged(spans) for seqid, spans in intervals.items()})

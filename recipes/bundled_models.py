@@ -12,23 +12,23 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from pasif_micro.corpus.corpus import Corpus
-from pasif_micro.corpus.culling import load_corpus
-from pasif_micro.corpus.junctions import with_junctions
-from pasif_micro.corpus.splitting import split_fold, split_for_validation
 from pasif_micro.formats.feature_table import FeatureTable, joined, read_table, write_table
 from pasif_micro.formats.model_file import Part
-from pasif_micro.model import BUNDLED, Model, bundled_ranking
-from pasif_micro.ranking.fitting import fit_table
-from pasif_micro.ranking.ranker import Ranker
-from pasif_micro.search.candidate_table import candidate_table
-from pasif_micro.search.fitting import fit_genes_model, fit_variant_weights, intron_limits
-from pasif_micro.search.scored_corpus import scored_batches
-from pasif_micro.sensors.net.training import Schedule
+from pasif_micro.isoforms.ranker import Ranker
+from pasif_micro.model.model import BUNDLED, Model, bundled_ranking
 from pasif_micro.species import SPECIES
 from pasif_micro.training.chain import complete_model
-from pasif_micro.training.graph import fit_graph, score_corpus
-from pasif_micro.training.network import NetOptions, train_network
+from pasif_micro.training.corpus.corpus import Corpus
+from pasif_micro.training.corpus.culling import load_corpus
+from pasif_micro.training.corpus.junctions import with_junctions
+from pasif_micro.training.corpus.splitting import split_fold, split_for_validation
+from pasif_micro.training.graph.fitting import fit_genes_model, fit_variant_weights, intron_limits
+from pasif_micro.training.graph.part import fit_graph, score_corpus
+from pasif_micro.training.net.part import NetOptions, train_network
+from pasif_micro.training.net.trainer import Schedule
+from pasif_micro.training.ranker.candidate_table import candidate_table
+from pasif_micro.training.ranker.fitting import fit_table
+from pasif_micro.training.scored_corpus import scored_batches
 
 # The two large annotations get twice the share of the small ones.
 SHARED_TURNS = ("arabidopsis", "worm", "fly", "human", "arabidopsis", "worm")

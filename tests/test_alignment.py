@@ -1,4 +1,4 @@
-"""Alignment evidence for the network."""
+"""Alignment signals for the network."""
 
 import random
 from concurrent.futures import ThreadPoolExecutor
@@ -9,19 +9,18 @@ import pytest
 from Bio.Seq import Seq
 from support import DATA
 
-from pasif_micro.dna import encode
+from pasif_micro.dna import Stretch, encode
 from pasif_micro.errors import FormatError, log
+from pasif_micro.evidence.alignment import SIGNALS, AlignmentSignals
 from pasif_micro.formats.fasta import read_genome
-from pasif_micro.sensors.alignment import SIGNALS, AlignmentEvidence
-from pasif_micro.sensors.track import Stretch
 
 FASTA, MAF, GENES = (DATA / f"zymoseptoria.{ending}.gz" for ending in ("fa", "maf", "gff3"))
 REFERENCE = "Ztritici_IPO323"
 
 
 @pytest.fixture(scope="module")
-def evidence():
-    return AlignmentEvidence.read(MAF, REFERENCE)
+def signals():
+    return AlignmentSignals.read(MAF, REFERENCE)
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +32,7 @@ def from_rows(tmp_path, reference, others, genomes=None):
     path = tmp_path / "alignment.fa"
     records = [("ref.chr1", reference), *((f"g{n}", row) for n, row in enumerate(others))]
     path.write_text("".join(f">{name}\n{row}\n" for name, row in records))
-    return AlignmentEvidence.read(path, "ref", genomes)
+    return AlignmentSignals.read(path, "ref", genomes)
 
 
 def plain_signals(reference, other):
@@ -95,31 +94,31 @@ def test_signals_follow_their_definitions_on_both_strands(tmp_path, count):
         assert found.dtype == np.uint8 and found.tolist() == expected.tolist()
 
 
-def test_genomes_are_ordered_from_near_to_far(evidence):
-    species = [name.split("_")[0] for name in evidence.genomes]
+def test_genomes_are_ordered_from_near_to_far(signals):
+    species = [name.split("_")[0] for name in signals.genomes]
     assert species == ["Ztritici"] * 2 + ["Zpseudotritici"] * 5 + ["Zardabiliae"] * 4 + [
         "Spasserinii"
     ]
 
 
 @pytest.mark.parametrize("strand", "+-")
-def test_evidence_does_not_depend_on_the_stretch_or_the_thread(evidence, contig, strand):
+def test_evidence_does_not_depend_on_the_stretch_or_the_thread(signals, contig, strand):
     length = len(contig[1])
-    whole = evidence(Stretch(*contig, strand, 0, length + 3000))
+    whole = signals(Stretch(*contig, strand, 0, length + 3000))
     assert whole[:length].any(axis=0).all() and not whole[length:].any()
     starts = [0, length - 5, length + 5, *np.random.default_rng(0).integers(length, size=300)]
     stretches = [Stretch(*contig, strand, int(at), int(at) + at % 2000) for at in starts]
     with ThreadPoolExecutor(4) as pool:
-        for stretch, part in zip(stretches, pool.map(evidence, stretches), strict=True):
+        for stretch, part in zip(stretches, pool.map(signals, stretches), strict=True):
             assert np.array_equal(part, whole[stretch.start : stretch.end])
 
 
-def test_a_models_order_of_genomes_is_kept(evidence, contig):
+def test_a_models_order_of_genomes_is_kept(signals, contig):
     stretch = Stretch(*contig, "+", 0, 5000)
-    again = AlignmentEvidence.read(MAF, REFERENCE, evidence.genomes[::-1])
-    assert again.genomes == evidence.genomes[::-1]
+    again = AlignmentSignals.read(MAF, REFERENCE, signals.genomes[::-1])
+    assert again.genomes == signals.genomes[::-1]
     by_group = again(stretch).reshape(5000, 4, len(SIGNALS))
-    assert np.array_equal(by_group[:, ::-1].reshape(5000, -1), evidence(stretch))
+    assert np.array_equal(by_group[:, ::-1].reshape(5000, -1), signals(stretch))
 
 
 def test_genomes_that_do_not_fit(tmp_path):
@@ -132,38 +131,38 @@ def test_genomes_that_do_not_fit(tmp_path):
 
 
 def test_a_genome_that_does_not_fit(contig):
-    evidence, (seqid, sequence) = AlignmentEvidence.read(MAF, REFERENCE), contig
+    signals, (seqid, sequence) = AlignmentSignals.read(MAF, REFERENCE), contig
     with pytest.raises(FormatError, match=r"do not match the genome's \('NC_1'\)"):
-        evidence(Stretch("NC_1", sequence, "+", 0, 100))
+        signals(Stretch("NC_1", sequence, "+", 0, 100))
     with pytest.raises(FormatError, match="do not match the genome's"):
-        evidence.check_names(["chr1", "chr2"])
+        signals.check_names(["chr1", "chr2"])
     with pytest.raises(FormatError, match=f"has {len(sequence)} bases here, and 500 in the genome"):
-        evidence(Stretch(seqid, sequence[:500], "+", 0, 100))
+        signals(Stretch(seqid, sequence[:500], "+", 0, 100))
     with pytest.raises(FormatError, match="differ from the genome's"):
-        evidence(Stretch(seqid, np.roll(sequence, 1), "-", 0, 100))
+        signals(Stretch(seqid, np.roll(sequence, 1), "-", 0, 100))
 
 
 def test_an_unaligned_contig_gets_no_evidence_and_one_warning(tmp_path, monkeypatch):
     warnings = []
     monkeypatch.setattr(log, "warning", warnings.append)
-    evidence = from_rows(tmp_path, "ACGT", ["ACGT"])
+    signals = from_rows(tmp_path, "ACGT", ["ACGT"])
     for name in ("scaffold1", "scaffold2"):
-        assert not evidence(Stretch(name, encode("GGGG"), "+", 0, 9)).any()
+        assert not signals(Stretch(name, encode("GGGG"), "+", 0, 9)).any()
     assert len(warnings) == 1 and "'scaffold1'" in warnings[0]
 
 
-def test_a_network_trains_and_scores_with_the_evidence(evidence, contig):
+def test_a_network_trains_and_scores_with_the_evidence(signals, contig):
     pytest.importorskip("torch")
-    from pasif_micro.corpus.culling import load_corpus
     from pasif_micro.sensors.track import score_stretches
-    from pasif_micro.training.network import NetOptions, train_network
+    from pasif_micro.training.corpus.culling import load_corpus
+    from pasif_micro.training.net.part import NetOptions, train_network
 
     corpus = load_corpus(FASTA, GENES)
-    model = train_network([corpus], corpus, NetOptions("none", steps=2), evidence)
-    assert model.part("net").settings["genomes"] == evidence.genomes
+    model = train_network([corpus], corpus, NetOptions("none", steps=2), signals)
+    assert model.part("net").settings["genomes"] == signals.genomes
     stretches = [Stretch(*contig, "-", 0, 1000)]
     with_it, without, again = (
         score_stretches(model.sensors, stretches, source).scores
-        for source in (evidence, None, model.evidence(MAF, REFERENCE))
+        for source in (signals, None, model.alignment_signals(MAF, REFERENCE))
     )
     assert np.array_equal(with_it, again) and not np.array_equal(with_it, without)

@@ -23,16 +23,16 @@ from support import (
 )
 
 import pasif_micro
-from pasif_micro.corpus.culling import load_corpus
 from pasif_micro.formats.annotation import read_annotation
 from pasif_micro.formats.gene_writer import write_genes
 from pasif_micro.formats.junctions import read_junctions
 from pasif_micro.genes import Gene, Transcript, introns_of
-from pasif_micro.ranking.longer_isoforms import adapted
-from pasif_micro.sensors.net.labels import LabelledGenome, Window
+from pasif_micro.isoforms.longer_isoforms import adapted
 from pasif_micro.sensors.net.sensor import NetSensors
-from pasif_micro.sensors.net.traits import TraitLabels
 from pasif_micro.sensors.scores import FIRST_TRAIT, UNIT, Trait
+from pasif_micro.training.corpus.culling import load_corpus
+from pasif_micro.training.net.labels import LabelledGenome, Window
+from pasif_micro.training.net.traits import TraitLabels
 
 JUNCTIONS = DATA / "arabidopsis-100kb.introns.gff3"
 TRAIN = ["net-train", SMALL_GENOME, SMALL_GENES, "--from", "worm", "--steps", 2, "--threads", 1]
@@ -112,7 +112,7 @@ def one_isoform(path, choose, genes=None):
 def test_one_isoform_a_gene_does_not_unteach_the_others(tmp_path):
     pytest.importorskip("torch")
     from pasif_micro.sensors.net.architecture import Shape
-    from pasif_micro.sensors.net.training import Schedule, Trainer
+    from pasif_micro.training.net.trainer import Schedule, Trainer
 
     start = pasif_micro.Model.bundled("arabidopsis").part("net")
     genes = one_isoform(tmp_path / "one.gff3", max, read_annotation(SMALL_GENES).genes)

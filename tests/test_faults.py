@@ -34,7 +34,7 @@ from support import (
 from pasif_micro.dna import decode
 from pasif_micro.formats import fasta as fasta_format
 from pasif_micro.formats.model_file import Part, read_parts, write_parts
-from pasif_micro.model import BUNDLED
+from pasif_micro.model.model import BUNDLED
 
 SAVED = {
     "crlf": lambda data: data.replace(b"\n", b"\r\n"),

@@ -8,15 +8,16 @@ import pytest
 from support import seeded
 
 from pasif_micro.dna import encode, genetic_code
-from pasif_micro.ranking.candidate_features import candidate_features
-from pasif_micro.search import genes_model, locus_graph
-from pasif_micro.search import graph as edge
-from pasif_micro.search.decoding import Paths, decode, paths_above
-from pasif_micro.search.genes_model import GenesModel
-from pasif_micro.search.locus_graph import Loci
-from pasif_micro.search.sites import Pieces
-from pasif_micro.search.structures import Structures, nodes_of
-from pasif_micro.search.variants import VariantsModel
+from pasif_micro.graph import edges as edge
+from pasif_micro.graph import genes_model
+from pasif_micro.graph.decoding import Paths, decode, paths_above
+from pasif_micro.graph.genes_model import GenesModel
+from pasif_micro.graph.sites import Pieces
+from pasif_micro.graph.structures import Structures, nodes_of
+from pasif_micro.isoforms import locus_graph
+from pasif_micro.isoforms.features import candidate_features
+from pasif_micro.isoforms.locus_graph import Loci
+from pasif_micro.isoforms.variants import VariantsModel
 from pasif_micro.sensors import scores as column
 from pasif_micro.sensors.track import Track
 

@@ -30,19 +30,19 @@ from support import (
 )
 
 from pasif_micro import Model
-from pasif_micro.corpus.culling import load_corpus
 from pasif_micro.dna import decode, encode, strand_slice
 from pasif_micro.formats.annotation import read_annotation
 from pasif_micro.formats.bssm_file import read_bssm, write_bssm
 from pasif_micro.formats.fasta import read_genome
-from pasif_micro.ranking.fitting import fold_numbers
-from pasif_micro.ranking.perceptron import Perceptron
-from pasif_micro.ranking.structure_features import LocusScorer, zeta_sum
-from pasif_micro.search.hill_climbing import Climber, Settings
-from pasif_micro.search.seeds import GeneShapes, Lengths
-from pasif_micro.sensors import bssm, imm
-from pasif_micro.sensors.rho import rho_values, surviving
-from pasif_micro.training.classic import site_windows
+from pasif_micro.hill_climbing.climber import Climber, Settings
+from pasif_micro.hill_climbing.features import LocusScorer, zeta_sum
+from pasif_micro.hill_climbing.rho import rho_values, surviving
+from pasif_micro.hill_climbing.seeds import GeneShapes, Lengths
+from pasif_micro.perceptron import Perceptron
+from pasif_micro.sensors.classic import bssm, imm
+from pasif_micro.training.classic.bssm import site_windows
+from pasif_micro.training.corpus.culling import load_corpus
+from pasif_micro.training.ranker.fitting import fold_numbers
 
 ESTS, FLY = DATA / "fly-est400.xml.gz", DATA / "fly-genome.fa.gz"
 GTH_MODELS = Path("/usr/lib/genomethreader/bssm")

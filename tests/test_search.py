@@ -28,6 +28,7 @@ from support import (
 
 import pasif_micro
 from pasif_micro.events import differences, is_decay_target
+from pasif_micro.model.model import BUNDLED
 from pasif_micro.species import SPECIES
 
 
@@ -206,7 +207,7 @@ def test_names_stay_text(tmp_path):
 def test_bundled_models_are_whole_and_small(species):
     model = pasif_micro.Model.bundled(species)
     assert set(model.parts) == {"net", "graph", "ranker", "bssm", "imm", "objective"}
-    assert (pasif_micro.model.BUNDLED / f"{species}.pasif").stat().st_size < 3_000_000
+    assert (BUNDLED / f"{species}.pasif").stat().st_size < 3_000_000
     assert list(pasif_micro.predict(model, {"s": small_sequence()}))
 
 

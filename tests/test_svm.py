@@ -15,7 +15,7 @@ from support import DATA, refusal, run
 from pasif_micro.formats import aligned_genomes
 from pasif_micro.formats.model_file import Part, read_parts, write_parts
 from pasif_micro.formats.window_table import read_windows
-from pasif_micro.sensors.svm_form import QuadraticForm, kernel_matrix
+from pasif_micro.svm.quadratic_form import QuadraticForm, kernel_matrix
 
 FASTA, MAF, GENES = (DATA / f"zymoseptoria.{ending}.gz" for ending in ("fa", "maf", "gff3"))
 REFERENCE = "Ztritici_IPO323"

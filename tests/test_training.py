@@ -21,11 +21,12 @@ from support import (
 )
 
 from pasif_micro import Model
-from pasif_micro.corpus.culling import load_corpus
 from pasif_micro.dna import encode, strand_slice
 from pasif_micro.sensors import scores
-from pasif_micro.sensors.net import architecture, labels
+from pasif_micro.sensors.net import architecture
 from pasif_micro.sensors.net.inputs import motif_flags, network_inputs
+from pasif_micro.training.corpus.culling import load_corpus
+from pasif_micro.training.net import labels
 
 NET = ["--steps", 6, "--threads", 1]
 
@@ -90,7 +91,7 @@ def test_without_pytorch_the_message_says_what_to_install(tmp_path, monkeypatch)
 
 def test_an_interrupted_run_carries_on_to_the_same_weights(tmp_path, monkeypatch):
     pytest.importorskip("torch")
-    from pasif_micro.sensors.net.training import Trainer
+    from pasif_micro.training.net.trainer import Trainer
 
     command = ["net-train", SMALL_GENOME, SMALL_GENES, "--from", "none", *NET, "-o"]
     run(*command, tmp_path / "whole")
@@ -102,7 +103,7 @@ def test_an_interrupted_run_carries_on_to_the_same_weights(tmp_path, monkeypatch
         return step(trainer)
 
     with monkeypatch.context() as patch:
-        patch.setattr("pasif_micro.training.network.CHECKPOINT_SECONDS", 0)
+        patch.setattr("pasif_micro.training.net.part.CHECKPOINT_SECONDS", 0)
         patch.setattr(Trainer, "step", interrupted)
         assert attempt(*command, tmp_path / "resumed").exit_code == 130
     assert "from step 3" in attempt(*command, tmp_path / "resumed").stderr
@@ -112,7 +113,7 @@ def test_an_interrupted_run_carries_on_to_the_same_weights(tmp_path, monkeypatch
 
 def test_both_back_ends_compute_the_same_network(monkeypatch):
     torch = pytest.importorskip("torch")
-    from pasif_micro.sensors.net import torch_backend
+    from pasif_micro.training.net import torch_backend
 
     monkeypatch.setattr(torch_backend, "fastest_precision", lambda _: torch.float32)
     model = Model.bundled("worm")

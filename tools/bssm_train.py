@@ -1,7 +1,8 @@
 from pathlib import Path
 
 from pasif_micro.interface.common import GENOME, SEED, TRAINING_GENES, part_output
-from pasif_micro.interface.declaration import TEXT, Choice, Input, Output, microtool
+from pasif_micro.interface.declaration import TEXT, Choice, Input, Output
+from pasif_micro.interface.microtool import microtool
 
 
 @microtool(
@@ -39,10 +40,10 @@ def tool(
     """Trains the PASIF paper's splice site sensors: first-order Markov chains over 102 bases, for
     GT donors, GC donors and AG acceptors. It takes seconds.
     """
-    from pasif_micro.corpus.culling import load_corpus
     from pasif_micro.formats.bssm_file import read_bssm, write_bssm
-    from pasif_micro.sensors.bssm import site_models
-    from pasif_micro.training.classic import imported_bssm, train_bssm
+    from pasif_micro.sensors.classic.bssm import site_models
+    from pasif_micro.training.classic.bssm import imported_bssm, train_bssm
+    from pasif_micro.training.corpus.culling import load_corpus
 
     corpus = load_corpus(genome, genes)
     model = (

@@ -1,7 +1,8 @@
 from pathlib import Path
 
 from pasif_micro.interface.common import SEED
-from pasif_micro.interface.declaration import GFF3, Input, Integer, Number, Output, microtool
+from pasif_micro.interface.declaration import GFF3, Input, Integer, Number, Output
+from pasif_micro.interface.microtool import microtool
 
 
 @microtool(
@@ -44,8 +45,8 @@ def tool(
     copies stay on one side. Train the sensors on the training part; fit the graph and the ranker on
     the validation part, which the sensors have not seen.
     """
-    from pasif_micro.corpus.splitting import read_culled, split_fold, split_for_validation
     from pasif_micro.errors import UsageError
+    from pasif_micro.training.corpus.splitting import read_culled, split_fold, split_for_validation
 
     if (folds and share) or fold > (folds or 1):
         raise UsageError("give either --share, or --folds with a --fold that is no greater")

@@ -1,7 +1,8 @@
 from pathlib import Path
 
 from pasif_micro.interface.common import GENOME, SEED, TRAINING_GENES
-from pasif_micro.interface.declaration import GFF3, Output, microtool
+from pasif_micro.interface.declaration import GFF3, Output
+from pasif_micro.interface.microtool import microtool
 
 
 @microtool(
@@ -17,8 +18,8 @@ def tool(genome: Path, genes: Path, output: Path, seed: int) -> None:
     """Makes one decoy of each spliced gene, by moving one to five of its splice sites by up to five
     bases. These are the negative examples of the PASIF paper's perceptron; give them to featurize.
     """
-    from pasif_micro.corpus.culling import load_corpus
-    from pasif_micro.corpus.decoys import make_decoys
     from pasif_micro.formats.gene_writer import write_genes
+    from pasif_micro.training.corpus.culling import load_corpus
+    from pasif_micro.training.hill_climbing.decoys import make_decoys
 
     write_genes(output, make_decoys(load_corpus(genome, genes), seed))

@@ -11,8 +11,8 @@ from pasif_micro.interface.declaration import (
     Choice,
     Input,
     Output,
-    microtool,
 )
+from pasif_micro.interface.microtool import microtool
 
 
 @microtool(

@@ -2,7 +2,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from pasif_micro.interface.common import ALIGNMENT, GENOME, PARTS, TRAINING_GENES
-from pasif_micro.interface.declaration import GFF3, TSV, Flag, Input, Output, microtool
+from pasif_micro.interface.declaration import GFF3, TSV, Flag, Input, Output
+from pasif_micro.interface.microtool import microtool
 
 
 @microtool(
@@ -46,21 +47,21 @@ def tool(
     With --candidates, the graph search runs on the genes' regions, and each isoform that it
     proposes gets a row that says how it differs from the primary and whether it is annotated.
     """
-    from pasif_micro.corpus.culling import load_corpus
-    from pasif_micro.corpus.decoys import load_structures
     from pasif_micro.errors import UsageError
     from pasif_micro.formats.feature_table import write_table
-    from pasif_micro.model import Model
-    from pasif_micro.search.candidate_table import candidate_table
-    from pasif_micro.training.classic import structure_table
-    from pasif_micro.training.graph import score_corpus
+    from pasif_micro.model.model import Model
+    from pasif_micro.training.corpus.culling import load_corpus
+    from pasif_micro.training.graph.part import score_corpus
+    from pasif_micro.training.hill_climbing.decoys import load_structures
+    from pasif_micro.training.hill_climbing.structure_table import structure_table
+    from pasif_micro.training.ranker.candidate_table import candidate_table
 
     model = Model.load(*part)
     if candidates:
         if decoys or stringent:
             raise UsageError("--decoys and --stringent do not apply to --candidates")
         corpus = load_corpus(genome, genes, model.code.number)
-        batches = score_corpus(model, corpus, model.evidence(alignment, reference))
+        batches = score_corpus(model, corpus, model.alignment_signals(alignment, reference))
         table = candidate_table(model.search, batches)
     else:
         sequences, structures = load_structures(

@@ -1,7 +1,8 @@
 from pathlib import Path
 
 from pasif_micro.interface.common import GENOME
-from pasif_micro.interface.declaration import BED, Integer, Output, microtool
+from pasif_micro.interface.declaration import BED, Integer, Output
+from pasif_micro.interface.microtool import microtool
 
 
 @microtool(

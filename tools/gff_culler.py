@@ -1,7 +1,8 @@
 from pathlib import Path
 
 from pasif_micro.interface.common import COMPLETENESS, GENETIC_CODE, GENOME
-from pasif_micro.interface.declaration import ANNOTATION, FASTA, GFF3, TSV, Input, Output, microtool
+from pasif_micro.interface.declaration import ANNOTATION, FASTA, GFF3, TSV, Input, Output
+from pasif_micro.interface.microtool import microtool
 
 
 @microtool(
@@ -39,12 +40,13 @@ def tool(
     The result also lists the regions where unannotated DNA can be trusted to hold no gene. The
     trainers learn what is not a gene from those regions alone.
     """
-    from pasif_micro.corpus.culling import cull, renamed
+    from pasif_micro.annotation.assembly import renamed
     from pasif_micro.errors import log
     from pasif_micro.formats.annotation import read_annotation
     from pasif_micro.formats.bed import read_aliases
     from pasif_micro.formats.fasta import read_genome
     from pasif_micro.formats.files import write_text
+    from pasif_micro.training.corpus.culling import cull
 
     sequences, models = read_genome(genome), read_annotation(annotation)
     if aliases:

@@ -1,6 +1,7 @@
 from pathlib import Path
 
-from pasif_micro.interface.declaration import FASTA, GFF3, Input, Output, microtool
+from pasif_micro.interface.declaration import FASTA, GFF3, Input, Output
+from pasif_micro.interface.microtool import microtool
 
 
 @microtool(

@@ -2,7 +2,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from pasif_micro.interface.common import ALIGNMENT, GENOME, PARTS, TRAINING_GENES, part_output
-from pasif_micro.interface.declaration import Integer, microtool
+from pasif_micro.interface.declaration import Integer
+from pasif_micro.interface.microtool import microtool
 
 
 @microtool(
@@ -40,11 +41,11 @@ def tool(
     """Learns how much to believe each sensor, how long exons and introns are, and how isoforms
     differ from one another in this species.
     """
-    from pasif_micro.corpus.culling import load_corpus
-    from pasif_micro.model import Model
-    from pasif_micro.training.graph import fit_graph, score_corpus
+    from pasif_micro.model.model import Model
+    from pasif_micro.training.corpus.culling import load_corpus
+    from pasif_micro.training.graph.part import fit_graph, score_corpus
 
     sensors = Model.load(*part)
     corpus = load_corpus(genome, genes, sensors.code.number)
-    batches = score_corpus(sensors, corpus, sensors.evidence(alignment, reference))
+    batches = score_corpus(sensors, corpus, sensors.alignment_signals(alignment, reference))
     fit_graph(sensors, corpus, batches, max_intron).save(output)

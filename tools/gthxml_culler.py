@@ -13,8 +13,8 @@ from pasif_micro.interface.declaration import (
     Integer,
     Number,
     Output,
-    microtool,
 )
+from pasif_micro.interface.microtool import microtool
 
 
 @microtool(
@@ -92,11 +92,11 @@ def tool(
     paper's cull. Each gets its longest reading frame, and is marked partial where that runs off an
     end. One with no frame of 50 codons is written without a CDS, and trains nothing.
     """
-    from pasif_micro.corpus.queries import Query, corpus_of_alignments, select_loci
     from pasif_micro.errors import log
     from pasif_micro.formats.fasta import read_genome
     from pasif_micro.formats.files import write_text
     from pasif_micro.formats.gene_writer import write_genes
+    from pasif_micro.training.hill_climbing.est_loci import Query, corpus_of_alignments, select_loci
 
     genes, fates = select_loci(xml, Query(**query))
     log.info(fates.summary())

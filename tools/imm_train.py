@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from pasif_micro.interface.common import GENOME, TRAINING_GENES, part_output
-from pasif_micro.interface.declaration import microtool
+from pasif_micro.interface.microtool import microtool
 
 
 @microtool(
@@ -17,7 +17,7 @@ def tool(genome: Path, genes: Path, output: Path) -> None:
     It also learns the context of start and stop codons, and the numbers and lengths of exons that
     hill-climbing draws its seeds from. It takes seconds.
     """
-    from pasif_micro.corpus.culling import load_corpus
-    from pasif_micro.training.classic import train_imm
+    from pasif_micro.training.classic.imm import train_imm
+    from pasif_micro.training.corpus.culling import load_corpus
 
     train_imm(load_corpus(genome, genes)).save(output)

@@ -2,16 +2,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from pasif_micro.interface.common import GENETIC_CODE
-from pasif_micro.interface.declaration import (
-    ANNOTATION,
-    FASTA,
-    GENES,
-    HTML,
-    Input,
-    Output,
-    Text,
-    microtool,
-)
+from pasif_micro.interface.declaration import ANNOTATION, FASTA, GENES, HTML, Input, Output, Text
+from pasif_micro.interface.microtool import microtool
 
 
 @microtool(

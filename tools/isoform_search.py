@@ -23,8 +23,8 @@ from pasif_micro.interface.declaration import (
     Number,
     Output,
     Text,
-    microtool,
 )
+from pasif_micro.interface.microtool import microtool
 
 _HILL_CLIMBING = (
     Integer(
@@ -171,8 +171,19 @@ def tool(
     isoform, and may have alternatives that say how they differ from it. An mRNA's score is the
     probability that its CDS is exactly right.
     """
-    from pasif_micro import Model
-    from pasif_micro.prediction.output import Destination, search_to_files
+    from pasif_micro import Model, add_isoforms, predict
+    from pasif_micro.errors import UsageError
+    from pasif_micro.formats.annotation import read_annotation
+    from pasif_micro.prediction.output import Destination, write_extended, write_predicted
 
     destination = Destination(output, format, proteins, cds, primary_sequences)
-    search_to_files(Model.choose(species, model), genome, annotation, destination, **options)
+    if options["unconstrained"] and (proteins or cds):
+        raise UsageError("--unconstrained gives no reading frames, and so no proteins or CDSs")
+    if annotation and destination.dialect == "xml":
+        raise UsageError("PASIF XML cannot hold the rows of --annotation; write GFF3 or GTF")
+    chosen = Model.choose(species, model)
+    if annotation:
+        given = read_annotation(annotation, keep_rows=True)
+        write_extended(given, add_isoforms(chosen, genome, given, **options), destination)
+    else:
+        write_predicted(predict(chosen, genome, **options), destination)

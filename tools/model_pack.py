@@ -1,7 +1,8 @@
 from pathlib import Path
 
 from pasif_micro.interface.common import part_output
-from pasif_micro.interface.declaration import JSON, MODEL, Input, Output, microtool
+from pasif_micro.interface.declaration import JSON, MODEL, Input, Output
+from pasif_micro.interface.microtool import microtool
 
 
 @microtool(
@@ -21,7 +22,7 @@ def tool(parts: tuple[Path, ...], output: Path, summary: Path | None) -> None:
     import json
 
     from pasif_micro.formats.files import write_text
-    from pasif_micro.model import Model
+    from pasif_micro.model.model import Model
 
     model = Model.load(*parts)
     model.save(output)

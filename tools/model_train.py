@@ -10,7 +10,8 @@ from pasif_micro.interface.common import (
     THREADS,
     part_output,
 )
-from pasif_micro.interface.declaration import ANNOTATION, TSV, Choice, Input, Output, microtool
+from pasif_micro.interface.declaration import ANNOTATION, TSV, Choice, Input, Output
+from pasif_micro.interface.microtool import microtool
 
 
 @microtool(

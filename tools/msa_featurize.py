@@ -10,8 +10,8 @@ from pasif_micro.interface.declaration import (
     Number,
     Output,
     Text,
-    microtool,
 )
+from pasif_micro.interface.microtool import microtool
 
 ALIGNED_GENOMES = (
     Input("alignment", "Multiple alignment", format=MAF, positional=True),
@@ -68,7 +68,8 @@ def tool(
     from pasif_micro.formats.aligned_genomes import AlignedGenomes
     from pasif_micro.formats.annotation import read_annotation
     from pasif_micro.formats.window_table import write_windows
-    from pasif_micro.sensors.svm_windows import Span, labelled_windows
+    from pasif_micro.svm.windows import Span
+    from pasif_micro.training.svm.labelled_windows import labelled_windows
 
     genes = read_annotation(annotation)
     aligned = AlignedGenomes(alignment, reference, genome_names(genomes))

@@ -9,7 +9,8 @@ from pasif_micro.interface.common import (
     TRAINING_GENES,
     part_output,
 )
-from pasif_micro.interface.declaration import GFF3, Input, microtool
+from pasif_micro.interface.declaration import GFF3, Input
+from pasif_micro.interface.microtool import microtool
 
 
 @microtool(
@@ -49,15 +50,15 @@ def tool(
     """Trains the default sensors. It takes minutes on a laptop, and uses a GPU if there is one.
     After an interruption, the same command carries on from where it stopped.
     """
-    from pasif_micro.corpus.culling import cull, load_corpus
-    from pasif_micro.corpus.junctions import with_junctions
     from pasif_micro.formats.annotation import read_annotation
-    from pasif_micro.model import Model
-    from pasif_micro.training.network import NetOptions, alignment_for, train_network
+    from pasif_micro.model.model import Model
+    from pasif_micro.training.corpus.culling import cull, load_corpus
+    from pasif_micro.training.corpus.junctions import with_junctions
+    from pasif_micro.training.net.part import NetOptions, alignment_for, train_network
 
     corpus = with_junctions(load_corpus(genome, genes), junctions)
     held_out = cull(corpus.genome, read_annotation(validation))[0] if validation else corpus
     start = Model.load(from_model) if from_model else start_from
     options = NetOptions(start, steps, seed, threads, checkpoint_folder=output.parent)
-    evidence = alignment_for(alignment, reference)
-    train_network([corpus], held_out, options, evidence).save(output)
+    signals = alignment_for(alignment, reference)
+    train_network([corpus], held_out, options, signals).save(output)

@@ -1,7 +1,8 @@
 from pathlib import Path
 
 from pasif_micro.interface.common import SEED, part_output
-from pasif_micro.interface.declaration import TSV, Choice, Flag, Input, Integer, Output, microtool
+from pasif_micro.interface.declaration import TSV, Choice, Flag, Input, Integer, Output
+from pasif_micro.interface.microtool import microtool
 
 
 @microtool(
@@ -61,8 +62,8 @@ def tool(
     from pasif_micro.errors import log
     from pasif_micro.formats.feature_table import joined, read_table
     from pasif_micro.formats.files import write_text
-    from pasif_micro.model import Model, bundled_ranking
-    from pasif_micro.ranking.fitting import fit_table, fold_table
+    from pasif_micro.model.model import Model, bundled_ranking
+    from pasif_micro.training.ranker.fitting import fit_table, fold_table
 
     table = joined([read_table(path) for path in tables])
     base = None if from_scratch else bundled_ranking().ranker

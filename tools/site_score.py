@@ -1,7 +1,8 @@
 from pathlib import Path
 
 from pasif_micro.interface.common import ALIGNMENT, GENOME, MODEL_CHOICE, SPECIES_OR_MODEL, THREADS
-from pasif_micro.interface.declaration import BED, BIGWIG, TSV, Number, Output, microtool
+from pasif_micro.interface.declaration import BED, BIGWIG, TSV, Number, Output
+from pasif_micro.interface.microtool import microtool
 
 
 @microtool(
@@ -46,6 +47,6 @@ def tool(
 
     chosen = Model.choose(species, model)
     sites = score_sites(
-        chosen, genome, min_probability, threads, chosen.evidence(alignment, reference)
+        chosen, genome, min_probability, threads, chosen.alignment_signals(alignment, reference)
     )
     write_sites(sites, output, spsc, bigwig)

@@ -1,7 +1,8 @@
 from pathlib import Path
 
 from pasif_micro.interface.common import THREADS
-from pasif_micro.interface.declaration import BED, MODEL, Input, Number, Output, microtool
+from pasif_micro.interface.declaration import BED, MODEL, Input, Number, Output
+from pasif_micro.interface.microtool import microtool
 from pasif_micro.tools.msa_featurize import ALIGNED_GENOMES
 
 
@@ -28,8 +29,8 @@ def tool(
     probability. The alignment must hold the genomes that the model was trained on.
     """
     from pasif_micro.formats.site_files import write_sites
-    from pasif_micro.model import Model
-    from pasif_micro.sensors.svm import SvmSensor
+    from pasif_micro.model.model import Model
+    from pasif_micro.svm.sensor import SvmSensor
 
     loaded = Model.load(model)
     sensor = loaded.build(lambda: SvmSensor(loaded.part("svm")))

@@ -1,7 +1,8 @@
 from pathlib import Path
 
 from pasif_micro.interface.common import SEED, part_output
-from pasif_micro.interface.declaration import TSV, Input, Integer, Number, Output, microtool
+from pasif_micro.interface.declaration import TSV, Input, Integer, Number, Output
+from pasif_micro.interface.microtool import microtool
 from pasif_micro.tools.msa_featurize import GENOMES, genome_names
 
 
@@ -71,7 +72,7 @@ def tool(
     from pasif_micro.formats.files import write_text
     from pasif_micro.formats.model_file import write_parts
     from pasif_micro.formats.window_table import read_windows
-    from pasif_micro.sensors.svm_training import SvmOptions, held_out_table, train_svm
+    from pasif_micro.training.svm.fitting import SvmOptions, held_out_table, train_svm
 
     costs = {"donor": donor_cost, "acceptor": acceptor_cost}
     options = SvmOptions(costs, site_penalty, test_share, max_windows, seed)

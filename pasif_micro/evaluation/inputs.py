@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from pasif_micro.corpus.culling import check_assembly
-from pasif_micro.corpus.frames import with_checked_ends
+from pasif_micro.annotation.assembly import check_assembly
+from pasif_micro.annotation.frames import with_checked_ends
 from pasif_micro.dna import Genome, genetic_code
 from pasif_micro.errors import FormatError, log
 from pasif_micro.formats.annotation import read_annotation

@@ -34,23 +34,16 @@ _READABLE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _version = click.version_option(__version__, message="pasif-micro %(version)s")
 
 
-def main(tool: Tool) -> None:
-    command_for(tool).main(prog_name=tool.name)
-
-
-def suite() -> None:
-    """The entry point of `pasif`, which runs any tool by name."""
-    from pasif_micro.tools import all_tools
-
+def suite_of(tools: Sequence[Tool]) -> click.Group:
     group = click.Group(
         "pasif",
-        commands=[command_for(tool) for tool in all_tools()],
+        commands=[command_for(tool) for tool in tools],
         help="Predict protein-coding genes and their isoforms from DNA. Each command is also an "
         "executable of its own.",
         epilog="\b\nExample:\n  pasif isoform-search genome.fa --species arabidopsis -o genes.gff3",
         context_settings=_CONTEXT,
     )
-    _version(group).main(prog_name="pasif")
+    return _version(group)
 
 
 def command_for(tool: Tool) -> click.Command:

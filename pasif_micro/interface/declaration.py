@@ -143,37 +143,3 @@ class Tool:
     one_of: Sequence[str] = ()  # exactly one of these parameters must be given
     memory_mb: int = 2048
     needs_torch: bool = False
-
-    def __call__(self) -> None:
-        """The entry point of the tool's executable."""
-        from pasif_micro.interface.command_line import main
-
-        main(self)
-
-
-def microtool(
-    name: str,
-    summary: str,
-    example: str,
-    *parameters: Parameter,
-    one_of: Sequence[str] = (),
-    memory_mb: int = 2048,
-    needs_torch: bool = False,
-) -> Callable[[Callable[..., None]], Tool]:
-    """Declare a tool. The function's docstring is its description."""
-
-    def declare(run: Callable[..., None]) -> Tool:
-        lines = (run.__doc__ or "").strip().splitlines()
-        return Tool(
-            name=name,
-            summary=summary,
-            description="\n".join(line.strip() for line in lines),
-            example=example,
-            parameters=parameters,
-            run=run,
-            one_of=one_of,
-            memory_mb=memory_mb,
-            needs_torch=needs_torch,
-        )
-
-    return declare

@@ -7,22 +7,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pasif_micro.dna import GeneticCode
-from pasif_micro.genes import Chain, Gene, Transcript, clipped, merged, oriented, total_length
-from pasif_micro.model import Model
-from pasif_micro.prediction.genome_search import MIN_CDS
-from pasif_micro.prediction.isoforms import (
-    Isoform,
-    likely_isoforms,
-    transcript_of,
-    with_shared_parts,
-)
+from pasif_micro.dna import GeneticCode, Stretch
+from pasif_micro.genes import Chain, Gene, Transcript, clipped, merged, oriented
+from pasif_micro.graph.structures import Structures, nodes_of
+from pasif_micro.isoforms.isoform import Isoform, likely_isoforms
+from pasif_micro.isoforms.loci import flank_for, loci_around
+from pasif_micro.isoforms.longer_isoforms import chance_of_longer
+from pasif_micro.isoforms.ranker import candidate_probabilities
+from pasif_micro.isoforms.selection import Proposal
+from pasif_micro.model.model import Model
 from pasif_micro.prediction.options import Options
-from pasif_micro.ranking.longer_isoforms import MOST_RATIO, adapted, chance_of_longer
-from pasif_micro.ranking.ranker import candidate_probabilities
-from pasif_micro.search.loci import flank_for, loci_around
-from pasif_micro.search.structures import Structures, nodes_of
-from pasif_micro.sensors.track import EvidenceSource, Stretch, score_stretches
+from pasif_micro.prediction.transcripts import transcript_of
+from pasif_micro.sensors.track import SignalSource, score_stretches
 
 
 class GivenGene(NamedTuple):
@@ -32,18 +28,10 @@ class GivenGene(NamedTuple):
     cost: int  # bases to score
 
 
-class Proposal(NamedTuple):
-    """What the search suggests for one gene, before the other genes have had their say."""
-
-    given: GivenGene
-    chance_of_longer: float
-    loci: list[tuple[Transcript, list[Isoform]]]  # each reference, as itself and then its variants
-
-
 def propose(
-    model: Model, job: list[GivenGene], options: Options, evidence: EvidenceSource | None
-) -> list[Proposal]:
-    track = score_stretches(model.sensors, [given.stretch for given in job], evidence)
+    model: Model, job: list[GivenGene], options: Options, signals: SignalSource | None
+) -> list[tuple[GivenGene, Proposal]]:
+    track = score_stretches(model.sensors, [given.stretch for given in job], signals)
     owner = np.repeat(np.arange(len(job)), [len(given.references) for given in job])
     transcripts = [transcript for given in job for transcript in given.references]
     runs = []
@@ -53,7 +41,7 @@ def propose(
         nodes = nodes_of(cds, 0, True, True, cds[0][0], cds[-1][1])
         runs.append([(position + shift, kind, phase) for position, kind, phase in nodes])
     references, shifts = Structures.of(runs), track.shifts[owner]
-    low, high = np.array([given.stretch[3:] for given in job])[owner].T + shifts
+    low, high = np.array([(g.stretch.start, g.stretch.end) for g in job])[owner].T + shifts
     pieces = loci_around(references, low, high, flank_for(model.search.genes.max_intron))
     variants = model.search.search(track, pieces, references, None)
 
@@ -62,57 +50,34 @@ def propose(
     is_longer = candidates.length > np.array([g.references[0].cds_length for g in job])[gene]
     counted = is_longer & (np.diff(owner, prepend=-1) > 0)[variants.locus]
     chances = chance_of_longer(probability[counted], gene[counted], len(job))
-    least = min(_least_probability(model, options, ratio) for ratio in (0, MOST_RATIO))
-    has_hope = probability * np.where(is_longer, MOST_RATIO, 1) >= least
+    possible = options.selector(model).possible_additions(probability, is_longer)
 
-    proposals = [Proposal(*each, []) for each in zip(job, chances.tolist(), strict=True)]
-    for locus, isoforms in likely_isoforms(variants, probability, has_hope, shifts):
-        proposals[owner[locus]].loci.append((transcripts[locus], isoforms))
-    return proposals
+    proposals = [
+        Proposal(given.references[0].cds_length, chance, {})
+        for given, chance in zip(job, chances.tolist(), strict=True)
+    ]
+    numbers = (np.arange(len(owner)) - np.searchsorted(owner, owner)).tolist()
+    for locus, isoforms in likely_isoforms(variants, probability, possible, shifts):
+        proposals[owner[locus]].loci[numbers[locus]] = isoforms
+    return list(zip(job, proposals, strict=True))
 
 
 def choose(
-    model: Model, proposals: Iterable[Proposal], options: Options
+    model: Model, proposals: Iterable[tuple[GivenGene, Proposal]], options: Options
 ) -> Iterator[tuple[Gene, list[Transcript]]]:
     """Each gene's new isoforms, the likeliest first.
 
     Only the genes of one sequence are weighed together, so a genome may be split by sequence.
     """
-    usual_share = model.ranker.longer_share if model.ranker else 0.0
-    for _, group in groupby(proposals, lambda proposal: proposal.given.gene.seqid):
-        together = list(group)
-        ratio, factors = adapted(np.array([p.chance_of_longer for p in together]), usual_share)
-        least = _least_probability(model, options, ratio)
-        for proposal, factor in zip(together, factors.tolist(), strict=True):
-            yield proposal.given.gene, _likely(proposal, factor, least, model.code)
-
-
-def _least_probability(model: Model, options: Options, longer_ratio: float) -> float:
-    thresholds = model.thresholds
-    return options.least_probability(thresholds.added(longer_ratio), thresholds.sensitive)
-
-
-def _likely(
-    proposal: Proposal, longer_factor: float, least: float, code: GeneticCode
-) -> list[Transcript]:
-    longest = proposal.given.references[0].cds_length
-
-    def adjusted(isoform: Isoform) -> Isoform:
-        factor = longer_factor if total_length(isoform.cds) > longest else 1.0
-        return isoform._replace(probability=min(isoform.probability * factor, 1.0))
-
-    # An isoform that several given transcripts suggest goes with the one that suggests it most.
-    best: dict[Chain, tuple[Isoform, Transcript]] = {}
-    for reference, (own, *others) in proposal.loci:
-        likely = [isoform for isoform in map(adjusted, others) if isoform.probability >= least]
-        for isoform in with_shared_parts([own._replace(probability=1.0), *likely])[1:]:
-            rival = best.get(isoform.cds)
-            if total_length(isoform.cds) >= MIN_CDS and (
-                not rival or isoform.probability > rival[0].probability
-            ):
-                best[isoform.cds] = (isoform, reference)
-    ranked = sorted(best.values(), key=lambda pair: -pair[0].probability)
-    return [added_transcript(*pair, proposal.given, code) for pair in ranked]
+    selector = options.selector(model)
+    for _, group in groupby(proposals, lambda pair: pair[0].gene.seqid):
+        genes, together = zip(*group, strict=True)
+        for given, additions in zip(genes, selector.of_given_genes(together), strict=True):
+            added = [
+                added_transcript(isoform, given.references[number], given, model.code)
+                for isoform, number in additions
+            ]
+            yield given.gene, added
 
 
 def _on_strand(chain: Chain, stretch: Stretch) -> Chain:

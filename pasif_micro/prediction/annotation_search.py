@@ -6,20 +6,20 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple, TypeVar
 
-from pasif_micro.corpus.culling import check_assembly, check_frames
-from pasif_micro.corpus.frames import has_inner_stop, with_checked_ends
-from pasif_micro.dna import Bases, GeneticCode
+from pasif_micro.annotation.assembly import check_assembly, check_frames
+from pasif_micro.annotation.frames import has_inner_stop, with_checked_ends
+from pasif_micro.dna import Bases, GeneticCode, Stretch
 from pasif_micro.formats.annotation import Annotation
 from pasif_micro.genes import STRANDS, Gene, Transcript, oriented
-from pasif_micro.model import Model
+from pasif_micro.isoforms.loci import flank_for, limits_between
+from pasif_micro.model.model import Model
 from pasif_micro.prediction.additions import GivenGene, added_transcript, choose, propose
 from pasif_micro.prediction.hill_search import HillSearch
 from pasif_micro.prediction.inputs import GenomeSource, batched, sequences_of
-from pasif_micro.prediction.isoforms import with_sequences
-from pasif_micro.prediction.options import Options, id_word
+from pasif_micro.prediction.options import Options
+from pasif_micro.prediction.transcripts import id_word, with_sequences
 from pasif_micro.running import in_order, progress
-from pasif_micro.search.loci import flank_for, limits_between
-from pasif_micro.sensors.track import TILE, EvidenceSource, Stretch
+from pasif_micro.sensors.track import TILE, SignalSource
 
 _MOST_REFERENCES = 8
 _CLIMBING_FLANK = 150
@@ -39,7 +39,7 @@ def search_annotation(
     genome: GenomeSource,
     annotation: Annotation,
     options: Options,
-    evidence: EvidenceSource | None = None,
+    signals: SignalSource | None = None,
 ) -> list[Extended]:
     """Each coding gene on the genome, in the annotation's order."""
     sequences = dict(sequences_of(genome))
@@ -53,7 +53,7 @@ def search_annotation(
         and (checked := _checked(gene, sequences[gene.seqid], model.code))
     ]
     if options.strategy == "graph":
-        results = _search(model, genes, sequences, options, evidence)
+        results = _search(model, genes, sequences, options, signals)
     else:
         results = _climb(model, genes, sequences, options)
     found = {id(gene): added for gene, added in results}
@@ -62,10 +62,10 @@ def search_annotation(
         t.id for g in genes for t in g.transcripts
     }
     known = {(t.seqid, t.strand, t.cds) for gene in genes for t in gene.transcripts}
-    extended = []
+    selector, extended = options.selector(model), []
     for gene in genes:
         added = [t for t in found.get(id(gene), ()) if (t.seqid, t.strand, t.cds) not in known]
-        added = added[: 0 if options.preset == "primary" else options.max_isoforms - 1]
+        added = added[: selector.capped(1 + len(added)) - 1]
         known |= {(t.seqid, t.strand, t.cds) for t in added}
         stem = f"{gene.id}.{id_word(options.id_prefix)}"
         extended.append(Extended(gene, [replace(t, id=_free_id(stem, taken)) for t in added]))
@@ -77,11 +77,11 @@ def _search(
     genes: list[Gene],
     sequences: dict[str, Bases],
     options: Options,
-    evidence: EvidenceSource | None,
+    signals: SignalSource | None,
 ) -> Iterator[tuple[Gene, list[Transcript]]]:
     model.sensors, model.ranker  # noqa: B018  (built once, before threads share them)
     tasks = list(_tasks(genes, sequences, flank_for(model.search.genes.max_intron)))
-    work = partial(propose, model, options=options, evidence=evidence)
+    work = partial(propose, model, options=options, signals=signals)
     proposals = _results(work, tasks, options.window // 2, options.threads)
     return choose(model, proposals, options)
 

@@ -6,30 +6,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pasif_micro.dna import MASKED, Bases
-from pasif_micro.genes import STRANDS, Chain, Gene, Region, clipped, oriented, total_length
-from pasif_micro.model import Model
-from pasif_micro.prediction.inputs import GenomeSource, Selection, batched, sequences_of
-from pasif_micro.prediction.isoforms import (
-    Isoform,
-    likely_isoforms,
-    transcript_of,
-    with_shared_parts,
-)
-from pasif_micro.prediction.options import Options, id_word
-from pasif_micro.ranking.candidates import Candidates
-from pasif_micro.ranking.ranker import Thresholds, candidate_probabilities
-from pasif_micro.ranking.site_features import chance_seen_in_rna
+from pasif_micro.dna import MASKED, Bases, Stretch
+from pasif_micro.genes import STRANDS, Chain, Gene, Region, clipped, oriented
+from pasif_micro.graph.windows import Window, segments, windows_of, zone_width
+from pasif_micro.isoforms.isoform import Isoform, likely_isoforms
+from pasif_micro.isoforms.loci import flank_for, loci_of_found
+from pasif_micro.isoforms.ranker import candidate_probabilities
+from pasif_micro.isoforms.selection import MIN_CDS
+from pasif_micro.model.model import Model
+from pasif_micro.prediction.inputs import GenomeSource, RequestedRegions, batched, sequences_of
+from pasif_micro.prediction.options import Options
+from pasif_micro.prediction.transcripts import gene_id, transcript_of
 from pasif_micro.running import in_order, progress
-from pasif_micro.search.loci import flank_for, loci_of_found
-from pasif_micro.search.sites import Flags, Floats
-from pasif_micro.search.windows import Window, segments, windows_of, zone_width
-from pasif_micro.sensors.track import EvidenceSource, Stretch, score_stretches
+from pasif_micro.sensors.track import SignalSource, score_stretches
 
-MIN_CDS = 60
 _SMALL_JOB = 500_000
-_TYPICAL_EXONS = 5
-_LIKELY_IN_RNA = 0.5
 _LONGEST_WHOLLY_MASKED = 20_000  # a longer sequence in lower case was just saved that way
 
 SortKey = tuple[int, int, int, str, str]
@@ -48,13 +39,13 @@ def search_genome(
     options: Options,
     loci: Sequence[Region] | None = None,
     ranges: Sequence[Region] | None = None,
-    evidence: EvidenceSource | None = None,
+    signals: SignalSource | None = None,
 ) -> Iterator[Gene]:
     """Genes in order of sequence and start. With `ranges`, only those that start in one."""
     model.sensors, model.search, model.ranker  # noqa: B018  (built once, before threads share them)
 
     def work(job: list[_Task]) -> tuple[list[_Task], list[tuple[SortKey, Gene]]]:
-        return job, _search(model, job, options, evidence)
+        return job, _search(model, job, options, signals)
 
     def size(task: _Task) -> int:
         return task.window.stretch.end - task.window.stretch.start
@@ -82,8 +73,8 @@ def _tasks(
     ranges: Sequence[Region] | None,
 ) -> Iterator[_Task]:
     zone = zone_width(model.search.genes.max_intron)
-    in_loci = None if loci is None else Selection(loci, "loci")
-    in_ranges = None if ranges is None else Selection(ranges, "ranges")
+    in_loci = None if loci is None else RequestedRegions(loci, "loci")
+    in_ranges = None if ranges is None else RequestedRegions(ranges, "ranges")
     for number, (seqid, sequence) in enumerate(sequences_of(genome)):
         length, windows = len(sequence), []
         wanted = in_ranges.on(seqid, length, "+") if in_ranges else None
@@ -103,14 +94,14 @@ def _tasks(
 
 
 def _search(
-    model: Model, job: list[_Task], options: Options, evidence: EvidenceSource | None
+    model: Model, job: list[_Task], options: Options, signals: SignalSource | None
 ) -> list[tuple[SortKey, Gene]]:
     # Neighbouring loci of one strand share their tiles when they are scored in turn.
     job = sorted(
         job, key=lambda t: (t.sequence_number, t.window.stretch.strand, t.window.stretch.start)
     )
     windows, genes_model = [task.window for task in job], model.search.genes
-    track = score_stretches(model.sensors, [window.stretch for window in windows], evidence)
+    track = score_stretches(model.sensors, [window.stretch for window in windows], signals)
     pieces, owner = segments(genes_model, track, windows)
     found = genes_model.find_genes(track, pieces)
     if not len(found.piece):
@@ -118,43 +109,18 @@ def _search(
     loci = loci_of_found(found, pieces, flank_for(genes_model.max_intron))
     variants = model.search.search(track, loci, found.structures, found.posterior)
     probability = candidate_probabilities(variants.candidates, model.ranker)
-    wanted = _wanted(model, options, variants.candidates, probability)
-    owner, thresholds = owner[found.piece], model.thresholds
+    selector, owner = options.selector(model), owner[found.piece]
+    wanted = selector.wanted_alternatives(variants.candidates, probability)
 
     genes = []
     for locus, isoforms in likely_isoforms(variants, probability, wanted, track.shifts[owner]):
         task = job[owner[locus]]
-        ranked = sorted(isoforms, key=lambda isoform: -isoform.probability)
-        ranked = [i for i in ranked if total_length(i.cds) >= MIN_CDS]
-        if not ranked or not (
-            options.keep_weak_genes or _is_worth_reporting(ranked[0], thresholds)
-        ):
+        if not (reported := selector.of_predicted_gene(isoforms)):
             continue
-        ranked = with_shared_parts(ranked[:1] + [i for i in ranked[1:] if i.is_wanted])
-        gene = _gene(model, task, isoforms[0].cds, ranked[: options.max_isoforms], options)
+        gene = _gene(model, task, isoforms[0].cds, reported, options)
         if task.wanted is None or clipped(task.wanted, gene.start, gene.start + 1):
             genes.append(((task.sequence_number, gene.start, gene.end, gene.strand, gene.id), gene))
     return genes
-
-
-def _wanted(model: Model, options: Options, candidates: Candidates, probability: Floats) -> Flags:
-    """The candidates that are worth reporting as alternatives."""
-    balanced, sensitive = model.thresholds.balanced, model.thresholds.sensitive
-    wanted = probability >= options.least_probability(balanced, sensitive)
-    if model.knows_junctions and options.preset == "sensitive" and options.min_probability is None:
-        # A long shot is worth following up only if RNA is likely to show its new introns.
-        wanted &= (probability >= balanced) | (chance_seen_in_rna(candidates) >= _LIKELY_IN_RNA)
-    return wanted
-
-
-def _is_worth_reporting(primary: Isoform, thresholds: Thresholds) -> bool:
-    """Whether the gene should raise the sum of gene F1 and exon F1.
-
-    A long gene with one doubtful exon passes; a doubtful gene of one exon does not.
-    """
-    exon_threshold = (0.5 + thresholds.gene) / 2
-    exon_gain = sum(p - exon_threshold for p in primary.part_probabilities[::2])
-    return primary.probability - thresholds.gene + exon_gain / _TYPICAL_EXONS > 0
 
 
 def _gene(
@@ -171,11 +137,6 @@ def _gene(
     )
     overlap = _masked_share(stretch.sequence, transcripts[0].cds) if task.is_soft_masked else 0.0
     return Gene(name, transcripts, {"repeat_overlap": [f"{overlap:.2f}"]})
-
-
-def gene_id(prefix: str, stretch: Stretch, cds: Chain) -> str:
-    start = oriented(cds, stretch.strand, len(stretch.sequence))[0][0]
-    return id_word(f"{prefix}_{stretch.seqid}_{start + 1}{'f' if stretch.strand == '+' else 'r'}")
 
 
 def _masked_share(sequence: Bases, cds: Chain) -> float:

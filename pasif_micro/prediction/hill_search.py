@@ -7,20 +7,19 @@ from itertools import pairwise
 
 import numpy as np
 
-from pasif_micro.dna import strand_slice
+from pasif_micro.dna import Stretch, strand_slice
 from pasif_micro.errors import PasifError
 from pasif_micro.genes import STRANDS, Gene, Region, Transcript, oriented
-from pasif_micro.model import Model
-from pasif_micro.prediction.genome_search import gene_id
-from pasif_micro.prediction.inputs import GenomeSource, Selection, sequences_of
-from pasif_micro.prediction.isoforms import Isoform, transcript_of
+from pasif_micro.hill_climbing.climber import Climber, Settings
+from pasif_micro.hill_climbing.features import LocusScorer
+from pasif_micro.hill_climbing.seeds import GeneShapes, Lengths
+from pasif_micro.isoforms.isoform import Isoform
+from pasif_micro.model.model import Model
+from pasif_micro.perceptron import Perceptron
+from pasif_micro.prediction.inputs import GenomeSource, RequestedRegions, sequences_of
 from pasif_micro.prediction.options import Options
-from pasif_micro.ranking.perceptron import Perceptron
-from pasif_micro.ranking.structure_features import LocusScorer
+from pasif_micro.prediction.transcripts import gene_id, transcript_of
 from pasif_micro.running import in_order, progress
-from pasif_micro.search.hill_climbing import Climber, Settings
-from pasif_micro.search.seeds import GeneShapes, Lengths
-from pasif_micro.sensors.track import Stretch
 
 LONGEST_SEQUENCE = 100_000  # that is taken as one locus
 LONGEST_LOCUS = 5_000_000
@@ -52,7 +51,7 @@ class HillSearch:
         """
         if stretch.end - stretch.start > LONGEST_LOCUS:
             raise PasifError(f"a locus on {stretch.seqid} is over hill-climbing's limit of 5 Mb")
-        bases = strand_slice(*stretch[1:])
+        bases = strand_slice(stretch.sequence, stretch.strand, stretch.start, stretch.end)
         random = np.random.default_rng([self._options.seed, zlib.crc32(bases.data)])
         locus = self._scorer(bases)
         found = Climber(
@@ -116,7 +115,7 @@ def _without_frame(transcript: Transcript) -> Transcript:
 
 
 def _loci(genome: GenomeSource, loci: Sequence[Region] | None) -> Iterator[list[Stretch]]:
-    selection = Selection(loci or (), "loci")
+    selection = RequestedRegions(loci or (), "loci")
     loci_on: dict[str, list[Region]] = {}
     for locus in sorted(set(loci or ())):
         loci_on.setdefault(locus.seqid, []).append(locus)

@@ -4,12 +4,11 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
-from pasif_micro.corpus.corpus import by_sequence
 from pasif_micro.dna import INVALID, Bases, encode
 from pasif_micro.errors import PasifError
 from pasif_micro.formats.fasta import read_sequences
 from pasif_micro.formats.files import FilePath
-from pasif_micro.genes import STRANDS, Chain, Region
+from pasif_micro.genes import STRANDS, Chain, Region, by_sequence
 
 GenomeSource = FilePath | Mapping[str, str | Bases]
 Task = TypeVar("Task")
@@ -45,7 +44,7 @@ def batched(
         yield job
 
 
-class Selection:
+class RequestedRegions:
     """Regions that a caller asked for, checked against the sequences as they stream past."""
 
     def __init__(self, regions: Sequence[Region], what: str) -> None:

@@ -1,11 +1,12 @@
 """What a caller may choose about a search."""
 
-import re
 from dataclasses import dataclass
 
 from pasif_micro.errors import UsageError
+from pasif_micro.isoforms.ranker import Thresholds
+from pasif_micro.isoforms.selection import PRESETS, Selector
+from pasif_micro.model.model import Model
 
-PRESETS = ("primary", "balanced", "sensitive")
 DEFAULT_WINDOW = 1_700_000
 
 
@@ -45,17 +46,13 @@ class Options:
         if min(self.max_isoforms, self.threads, self.window) < 1:
             raise UsageError("max_isoforms, threads and window must be at least 1")
 
-    def least_probability(self, balanced: float, sensitive: float) -> float:
-        """What an alternative needs in order to be reported, given the model's two cuts."""
-        if self.min_probability is not None:
-            return self.min_probability
-        sensitive = min(sensitive, 0.6 * balanced)
-        return {"primary": 2.0, "balanced": balanced, "sensitive": sensitive}[self.preset]
-
-
-_UNSAFE_IN_ID = re.compile(r"[^A-Za-z0-9_.:|+-]")
-
-
-def id_word(text: str) -> str:
-    """Text that every reader of GFF3, GTF and FASTA takes as one and the same word."""
-    return _UNSAFE_IN_ID.sub(lambda found: f"~{ord(found[0]):02X}", text)
+    def selector(self, model: Model) -> Selector:
+        return Selector(
+            self.preset,
+            self.min_probability,
+            self.max_isoforms,
+            self.keep_weak_genes,
+            model.ranker.thresholds if model.ranker else Thresholds(),
+            model.ranker.longer_share if model.ranker else 0.0,
+            model.knows_junctions,
+        )

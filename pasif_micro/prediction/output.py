@@ -1,19 +1,20 @@
-"""Run a search of any kind, and write what it finds."""
+"""Write what a search found."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
-from pasif_micro.api import add_isoforms, predict
-from pasif_micro.errors import UsageError, log
-from pasif_micro.formats.annotation import read_annotation
+from pasif_micro.errors import log
+from pasif_micro.formats.annotation import Annotation
 from pasif_micro.formats.fasta import write_record
 from pasif_micro.formats.files import create_text
 from pasif_micro.formats.gene_writer import FeatureWriter, with_new_isoforms, write_genes
 from pasif_micro.genes import Gene
-from pasif_micro.model import Model
+
+if TYPE_CHECKING:
+    from pasif_micro.prediction.annotation_search import Extended
 
 
 @dataclass(frozen=True)
@@ -30,25 +31,19 @@ class Destination:
         return self.format or next(iter(named), "gff3")
 
 
-def search_to_files(
-    model: Model, genome: Path, annotation: Path | None, destination: Destination, **options: Any
-) -> None:
-    if options["unconstrained"] and (destination.proteins or destination.cds):
-        raise UsageError("--unconstrained gives no reading frames, and so no proteins or CDSs")
-    if annotation is None:
-        genes = _with_sequences_written(predict(model, genome, **options), destination)
-        if destination.dialect == "xml":
-            from pasif_micro.formats.pasif_xml import write_pasif_xml
-
-            write_pasif_xml(destination.genes, genes)
-        else:
-            write_genes(destination.genes, genes, destination.dialect)
-        return
-
+def write_predicted(genes: Iterable[Gene], destination: Destination) -> None:
+    genes = _with_sequences_written(genes, destination)
     if destination.dialect == "xml":
-        raise UsageError("PASIF XML cannot hold the rows of --annotation; write GFF3 or GTF")
-    given = read_annotation(annotation, keep_rows=True)
-    extended = add_isoforms(model, genome, given, **options)
+        from pasif_micro.formats.pasif_xml import write_pasif_xml
+
+        write_pasif_xml(destination.genes, genes)
+    else:
+        write_genes(destination.genes, genes, destination.dialect)
+
+
+def write_extended(
+    given: Annotation, extended: "Sequence[Extended]", destination: Destination
+) -> None:
     whole = (replace(gene, transcripts=(*gene.transcripts, *added)) for gene, added in extended)
     count = sum(1 for _ in _with_sequences_written(whole, destination))
     isoforms = [(gene.id, transcript) for gene, added in extended for transcript in added]

@@ -4,14 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from pasif_micro.dna import Stretch
 from pasif_micro.formats.site_files import SiteScores
 from pasif_micro.genes import STRANDS
-from pasif_micro.model import Model
+from pasif_micro.graph.sites import ACCEPTOR, DONOR, Floors, Pieces, find_sites
+from pasif_micro.model.model import Model
+from pasif_micro.perceptron import sigmoid
 from pasif_micro.prediction.inputs import GenomeSource, batched, sequences_of
-from pasif_micro.ranking.calibration import sigmoid
 from pasif_micro.running import in_order, progress
-from pasif_micro.search.sites import ACCEPTOR, DONOR, Floors, Pieces, find_sites
-from pasif_micro.sensors.track import TILE, EvidenceSource, Stretch, score_stretches
+from pasif_micro.sensors.track import TILE, SignalSource, score_stretches
 
 _BLOCK = 30 * TILE
 _NEVER = 99.0
@@ -23,7 +24,7 @@ def score_sites(
     genome: GenomeSource,
     min_probability: float = 0.001,
     threads: int = 1,
-    evidence: EvidenceSource | None = None,
+    signals: SignalSource | None = None,
 ) -> Iterator[SiteScores]:
     """Blocks of sites in genome order, at least one for each sequence."""
     model.sensors  # noqa: B018  (built once, before threads share it)
@@ -33,7 +34,7 @@ def score_sites(
     floors = Floors(_NEVER, _NEVER, max(logit - np.log(3), -31.0))
 
     def work(job: list[Stretch]) -> list[SiteScores]:
-        return _score(model, job, floors, calibration, min_probability, evidence)
+        return _score(model, job, floors, calibration, min_probability, signals)
 
     blocks = (
         Stretch(seqid, sequence, ".", start, min(start + _BLOCK, len(sequence)))
@@ -53,7 +54,7 @@ def _score(
     floors: Floors,
     calibration: np.ndarray,
     least: float,
-    evidence: EvidenceSource | None,
+    signals: SignalSource | None,
 ) -> list[SiteScores]:
     length, start, end = np.array([(len(b.sequence), b.start, b.end) for b in job]).T
     columns = []
@@ -64,7 +65,7 @@ def _score(
             block._replace(strand=strand, start=left, end=right)
             for block, left, right in zip(job, low.tolist(), high.tolist(), strict=True)
         ]
-        track = score_stretches(model.sensors, stretches, evidence)
+        track = score_stretches(model.sensors, stretches, signals)
         closed = np.zeros(len(job), np.bool_)
         sites = find_sites(
             track,

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from pasif_micro.dna import Bases, GeneticCode
 
 Scores = NDArray[np.int16]
-Evidence = NDArray[np.uint8]
+Signals = NDArray[np.uint8]
 
 # A site's score stands at the first base of its motif: ATG, GT or GC, AG, or the stop codon.
 START, STOP = 0, 1
@@ -50,6 +50,6 @@ class Sensors(Protocol):
     margin: int  # context wanted on each side of a stretch
     multiple: int  # rows are padded with N to a multiple of this length
 
-    def score(self, bases: Bases, evidence: Evidence | None = None) -> Scores:
+    def score(self, bases: Bases, signals: Signals | None = None) -> Scores:
         """Scores of shape (rows, length, COLUMNS) for bases of shape (rows, length)."""
         ...

@@ -11,25 +11,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pasif_micro.dna import Bases, N, strand_slice
-from pasif_micro.sensors.scores import COLUMNS, Evidence, Scores, Sensors
+from pasif_micro.dna import Bases, N, Stretch, strand_slice
+from pasif_micro.sensors.scores import COLUMNS, Scores, Sensors, Signals
 
 TILE = 55_296
 
 
-class Stretch(NamedTuple):
-    """Part of one strand, counted from its 5' end."""
-
-    seqid: str
-    sequence: Bases
-    strand: str
-    start: int
-    end: int
-
-
 # A row of small numbers for each base of a stretch: all zero where nothing is aligned, or past the
 # end of the sequence.
-EvidenceSource = Callable[[Stretch], Evidence]
+SignalSource = Callable[[Stretch], Signals]
 
 
 class Track(NamedTuple):
@@ -41,7 +31,7 @@ class Track(NamedTuple):
 
 
 def score_stretches(
-    sensors: Sensors, stretches: Sequence[Stretch], evidence: EvidenceSource | None = None
+    sensors: Sensors, stretches: Sequence[Stretch], signals: SignalSource | None = None
 ) -> Track:
     """Score each tile once, however many of the stretches touch it."""
     shifts, size = [], 0
@@ -70,7 +60,7 @@ def score_stretches(
     for padded, alike in tiles.items():
         rows = max(TILE // padded, 1)
         for index in range(0, len(alike), rows):
-            _score_batch(sensors, alike[index : index + rows], padded, evidence, track)
+            _score_batch(sensors, alike[index : index + rows], padded, signals, track)
     return track
 
 
@@ -78,16 +68,16 @@ def _score_batch(
     sensors: Sensors,
     tiles: list[tuple[Stretch, int, int, int]],
     length: int,
-    source: EvidenceSource | None,
+    source: SignalSource | None,
     track: Track,
 ) -> None:
     bases = np.full((len(tiles), length), N, np.uint8)
     for row, ((_, sequence, strand, start, end), *_) in enumerate(tiles):
         bases[row, : end - start] = strand_slice(sequence, strand, start, end)
-    evidence = None
+    signals = None
     if source:
-        evidence = np.stack([source(s._replace(end=s.start + length)) for s, *_ in tiles])
-    scores = sensors.score(bases, evidence)
+        signals = np.stack([source(s._replace(end=s.start + length)) for s, *_ in tiles])
+    scores = sensors.score(bases, signals)
     for row, (_, skip, size, place) in enumerate(tiles):
         track.bases[place : place + size] = bases[row, skip : skip + size]
         track.scores[place : place + size] = scores[row, skip : skip + size]

@@ -1,1 +1,1 @@
-"""Training from end to end. Each function here is one microtool, and `chain` joins them."""
+"""Every fitter. Nothing that predicts imports from here; `chain` joins the microtools' steps."""

@@ -3,27 +3,29 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from pasif_micro.corpus.corpus import Corpus
-from pasif_micro.corpus.culling import cull
-from pasif_micro.corpus.decoys import make_decoys
-from pasif_micro.corpus.junctions import with_junctions
-from pasif_micro.corpus.splitting import split_for_validation
 from pasif_micro.errors import UsageError, log
 from pasif_micro.evaluation.metrics import Accuracy, evaluate
 from pasif_micro.formats.annotation import read_annotation
 from pasif_micro.formats.feature_table import FeatureTable
 from pasif_micro.formats.files import FilePath
-from pasif_micro.model import SENSOR_PARTS, Model, bundled_ranking
+from pasif_micro.isoforms.ranker import Ranker
+from pasif_micro.model.model import SENSOR_PARTS, Model, bundled_ranking
 from pasif_micro.prediction.genome_search import search_genome
 from pasif_micro.prediction.inputs import GenomeSource, sequences_of
 from pasif_micro.prediction.options import Options
-from pasif_micro.ranking.fitting import fit_table
-from pasif_micro.ranking.ranker import Ranker
-from pasif_micro.search.candidate_table import candidate_table
-from pasif_micro.sensors.track import EvidenceSource
-from pasif_micro.training.classic import structure_table, train_bssm, train_imm
-from pasif_micro.training.graph import fit_graph, score_corpus
-from pasif_micro.training.network import NetOptions, alignment_for, require_torch, train_network
+from pasif_micro.sensors.track import SignalSource
+from pasif_micro.training.classic.bssm import train_bssm
+from pasif_micro.training.classic.imm import train_imm
+from pasif_micro.training.corpus.corpus import Corpus
+from pasif_micro.training.corpus.culling import cull
+from pasif_micro.training.corpus.junctions import with_junctions
+from pasif_micro.training.corpus.splitting import split_for_validation
+from pasif_micro.training.graph.part import fit_graph, score_corpus
+from pasif_micro.training.hill_climbing.decoys import make_decoys
+from pasif_micro.training.hill_climbing.structure_table import structure_table
+from pasif_micro.training.net.part import NetOptions, alignment_for, require_torch, train_network
+from pasif_micro.training.ranker.candidate_table import candidate_table
+from pasif_micro.training.ranker.fitting import fit_table
 
 MIN_GENES = 40
 
@@ -62,14 +64,14 @@ def train(
     corpus.require_genes("model-train", MIN_GENES)
     corpus.warn_if_small()
     training, validation = split_for_validation(with_junctions(corpus, junctions), seed=seed)
-    evidence = alignment_for(alignment, reference)
+    signals = alignment_for(alignment, reference)
     network = []
     if sensors == "net":
         options = NetOptions(start_from, steps, seed, threads, checkpoint_folder)
-        network = [train_network([training], validation, options, evidence)]
-    model = complete_model(network, training, validation, seed, evidence)
+        network = [train_network([training], validation, options, signals)]
+    model = complete_model(network, training, validation, seed, signals)
     found = search_genome(
-        model, sequences, Options(threads=threads), validation.trusted, None, evidence
+        model, sequences, Options(threads=threads), validation.trusted, None, signals
     )
     return Trained(model, evaluate(found, validation.genes))
 
@@ -79,7 +81,7 @@ def complete_model(
     training: Corpus,
     validation: Corpus,
     seed: int = 0,
-    evidence: EvidenceSource | None = None,
+    signals: SignalSource | None = None,
     base: Ranker | None = None,
 ) -> Model:
     """Add every other part to a trained network, or to nothing.
@@ -93,7 +95,7 @@ def complete_model(
 
     log.info("fitting the graph and the ranker")
     model = Model.pack([*network, train_bssm(training, seed=seed), train_imm(training)])
-    batches = score_corpus(model, validation, evidence)
+    batches = score_corpus(model, validation, signals)
     model = Model.pack([model, fit_graph(model, validation, batches)])
     parts = [model, perceptron(candidate_table(model.search, batches))]
     decoys = make_decoys(validation, seed)

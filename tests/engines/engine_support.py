@@ -12,7 +12,7 @@ from pathlib import Path
 
 from markupsafe import escape
 
-from pasif_micro.prediction.options import id_word
+from pasif_micro.prediction.transcripts import id_word
 from pasif_micro.tools import all_tools
 from wrappers import cases
 from wrappers.files import ROOT

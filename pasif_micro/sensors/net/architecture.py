@@ -72,7 +72,7 @@ def network(
     codons: Tensor,
     stop_distances: Tensor,
     places: Sequence[Tensor],
-    evidence: Tensor | None,
+    signals: Tensor | None,
 ) -> tuple[Tensor, list[Tensor]]:
     """Features at each base, and log odds at the candidates of each kind of site.
 
@@ -80,8 +80,8 @@ def network(
     """
     x = op.embed("input", codons, stop_distances, shape.embedding)
     x = op.conv("stem", x, shape.width, shape.stem)
-    if evidence is not None:
-        aligned = op.relu(op.conv("evidence.input", evidence, shape.embedding))
+    if signals is not None:
+        aligned = op.relu(op.conv("evidence.input", signals, shape.embedding))
         x = op.add(x, op.conv("evidence.stem", aligned, shape.width, shape.stem, gain=0.1))
     x = op.relu(x)
     for index, dilation in enumerate(shape.dilations):

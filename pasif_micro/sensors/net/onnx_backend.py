@@ -91,7 +91,7 @@ def _runtime() -> Any:
 def open_session(
     shape: Shape,
     weights: Mapping[str, NDArray[np.floating]],
-    evidence_width: int,
+    signals_width: int,
     length: int | None = None,
 ) -> Any:
     """A single-threaded session, which gives the states and then each kind of site.
@@ -105,12 +105,12 @@ def open_session(
         declare("stop_distances", TensorProto.FLOAT, ["rows", 1, "length", 2]),
         *(declare(kind, TensorProto.INT64, [f"{kind}s"]) for kind in SITE_KINDS),
     ]
-    evidence = None
-    if evidence_width:
-        inputs.append(declare("evidence", TensorProto.UINT8, ["rows", 1, "length", evidence_width]))
-        evidence = op.node("Cast", "evidence", to=TensorProto.FLOAT)
+    signals = None
+    if signals_width:
+        inputs.append(declare("signals", TensorProto.UINT8, ["rows", 1, "length", signals_width]))
+        signals = op.node("Cast", "signals", to=TensorProto.FLOAT)
     features, sites = architecture.network(
-        op, shape, "codons", "stop_distances", SITE_KINDS, evidence
+        op, shape, "codons", "stop_distances", SITE_KINDS, signals
     )
     results = [architecture.state_head(op, features), *sites]
     outputs = [declare(name, TensorProto.FLOAT, None) for name in results]

@@ -18,8 +18,8 @@ from pasif_micro.sensors.scores import (
     STATE_LIMIT,
     UNIT,
     USUAL_TRAITS,
-    Evidence,
     Scores,
+    Signals,
 )
 from pasif_micro.sensors.track import TILE
 
@@ -34,24 +34,24 @@ class NetSensors:
         self.margin = 6 * self.multiple
         self._flags = motif_flags(self.code)
         aligned = part.arrays.get("evidence.input")
-        self._evidence_width = 0 if aligned is None else aligned.shape[1]
-        self._session = open_session(self._shape, part.arrays, self._evidence_width)
+        self._signals_width = 0 if aligned is None else aligned.shape[1]
+        self._session = open_session(self._shape, part.arrays, self._signals_width)
         self._whole_tile = (1, TILE + 2 * self.margin)
         self._tile_session = open_session(
-            self._shape, part.arrays, self._evidence_width, self._whole_tile[1]
+            self._shape, part.arrays, self._signals_width, self._whole_tile[1]
         )
 
-    def score(self, bases: Bases, evidence: Evidence | None = None) -> Scores:
+    def score(self, bases: Bases, signals: Signals | None = None) -> Scores:
         inputs = network_inputs(bases, self.code, self._flags)
         feed = {
             "codons": inputs.codons[:, None],
             "stop_distances": inputs.stop_distances[:, None],
             **dict(zip(SITE_KINDS, inputs.neighbourhoods(self._shape.site_offsets), strict=True)),
         }
-        if self._evidence_width:
-            if evidence is None:
-                evidence = np.zeros((*bases.shape, self._evidence_width), np.uint8)
-            feed["evidence"] = evidence[:, None]
+        if self._signals_width:
+            if signals is None:
+                signals = np.zeros((*bases.shape, self._signals_width), np.uint8)
+            feed["signals"] = signals[:, None]
         session = self._tile_session if bases.shape == self._whole_tile else self._session
         states, *sites = session.run(None, feed)
         result = np.empty((bases.size, COLUMNS), np.int16)

@@ -1,1 +1,0 @@
-"""Training genes: culling, trusted regions, reading frames, decoys and folds."""

@@ -1,0 +1,1 @@
+"""What other sequences say about a genome."""

@@ -1,0 +1,1 @@
+"""The PASIF paper's search, with the features that only it uses."""

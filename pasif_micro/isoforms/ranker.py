@@ -1,0 +1,68 @@
+"""The ranker: the probability that a candidate is a real isoform, and where to cut."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+
+import numpy as np
+
+from pasif_micro.formats.model_file import Part
+from pasif_micro.isoforms.candidates import Array, Candidates
+from pasif_micro.isoforms.features import candidate_features
+from pasif_micro.perceptron import Perceptron
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """The least probability worth reporting. The defaults serve a model that has no ranker."""
+
+    gene: float = 0.3
+    balanced: float = 0.3
+    sensitive: float = 0.05
+    added_to_longest: float = 0.1  # when each gene's longest isoform is given
+    added_to_any: float = 0.1
+
+    def added(self, longer_ratio: float) -> float:
+        """Between the two. A ratio of 1 is their even mixture, which the ranker is fitted to."""
+        return float(np.interp(longer_ratio, (0, 2), (self.added_to_longest, self.added_to_any)))
+
+
+@dataclass(frozen=True)
+class Ranker:
+    features: tuple[str, ...]
+    primary: Perceptron
+    alternative: Perceptron
+    thresholds: Thresholds
+    longer_share: float  # of the given transcripts in training, those with a longer isoform
+
+    def part(self, provenance: Mapping[str, object]) -> Part:
+        arrays = self.primary.arrays("primary") | self.alternative.arrays("alternative")
+        settings = {
+            "features": list(self.features),
+            "thresholds": asdict(self.thresholds),
+            "longer_share": self.longer_share,
+        }
+        return Part(arrays, settings, provenance)
+
+    @classmethod
+    def from_part(cls, part: Part) -> "Ranker":
+        return cls(
+            tuple(part.settings["features"]),
+            Perceptron.from_arrays("sigmoid", part.arrays, "primary"),
+            Perceptron.from_arrays("sigmoid", part.arrays, "alternative"),
+            Thresholds(**part.settings["thresholds"]),
+            float(part.settings["longer_share"]),
+        )
+
+
+def candidate_probabilities(candidates: Candidates, ranker: Ranker | None) -> Array:
+    """Without a ranker, these are the graph's own posteriors."""
+    if ranker is None:
+        probabilities = np.exp(candidates.gene_log_posterior) * candidates.existence
+    else:
+        features = candidate_features(candidates)
+        values = np.stack([features[name] for name in ranker.features], axis=1)
+        probabilities = ranker.alternative(values)
+        references = candidates.rank == 0
+        probabilities[references] = ranker.primary(values[references])
+    # The last digits of a matrix product depend on how many rows it has.
+    return np.round(probabilities, 8)

@@ -1,0 +1,102 @@
+"""The second search: the likely isoforms of a gene, given one transcript of it."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from pasif_micro.dna import genetic_code
+from pasif_micro.formats.model_file import Part
+from pasif_micro.graph import genes_model
+from pasif_micro.graph.decoding import Paths, decode, paths_above
+from pasif_micro.graph.genes_model import GenesModel
+from pasif_micro.graph.sites import Floats, Integers, Pieces
+from pasif_micro.graph.structures import Structures
+from pasif_micro.graph.terms import Prior, Weights, edge_scores
+from pasif_micro.isoforms.candidates import Candidates
+from pasif_micro.isoforms.locus_graph import PRIORS, Loci
+from pasif_micro.sensors.track import Track
+
+LEAST_POSTERIOR = 4e-4
+MOST_CANDIDATES = 32
+
+
+class Variants(NamedTuple):
+    """Each locus's reference, followed by its other isoforms from the likeliest down."""
+
+    structures: Structures
+    locus: Integers
+    candidates: Candidates
+    node_posterior: Floats  # of the exon or intron that leads to each node
+
+
+def stored_weights(part: Part, owner: str, priors: dict[str, Prior]) -> Weights:
+    return {k: part.arrays[f"{owner}.{k}"].reshape(prior.mean.shape) for k, prior in priors.items()}
+
+
+@dataclass(frozen=True)
+class VariantsModel:
+    genes: GenesModel
+    weights: Weights
+
+    def arrays(self) -> dict[str, Floats]:
+        tables = {"genes": self.genes.weights, "variants": self.weights}
+        return {
+            f"{owner}.{k}": table for owner, each in tables.items() for k, table in each.items()
+        }
+
+    @classmethod
+    def from_part(cls, part: Part) -> "VariantsModel":
+        settings = part.settings
+        genes = GenesModel(
+            genetic_code(settings["genetic_code"]),
+            int(settings["min_intron"]),
+            int(settings["max_intron"]),
+            stored_weights(part, "genes", genes_model.PRIORS),
+        )
+        return cls(genes, stored_weights(part, "variants", PRIORS))
+
+    def search(
+        self, track: Track, pieces: Pieces, references: Structures, posterior: Floats | None
+    ) -> Variants:
+        """`posterior` is that of predicted references; given ones have none."""
+        loci = Loci(self.genes, track, pieces, references)
+        graph = loci.graph
+        scores = edge_scores(graph, loci.terms(), self.weights)
+        decoding, plain = decode(graph, scores), decode(graph, loci.gene_scores)
+
+        found = paths_above(graph, scores, decoding, LEAST_POSTERIOR)
+        own = loci.references.select(np.flatnonzero(loci.followed))
+        paths = Paths(
+            np.concatenate([own.edges, found.edges]),
+            np.concatenate([own.bounds[:-1], found.bounds + len(own.edges)]),
+        )
+        locus = graph.sites.piece[graph.right[paths.firsts]]
+        is_own = np.arange(len(locus)) < len(own.bounds) - 1
+        differs = paths.total(loci.changes.novelty) > 0
+        overlaps = (
+            paths.total(loci.changes.lost + loci.changes.shifted) < loci.reference_length[locus]
+        )
+        log_posterior = paths.total(scores) - decoding.forward[graph.sinks][locus]
+        order = np.lexsort((-log_posterior, ~is_own, locus))
+        order = order[(is_own | (differs & overlaps & loci.followed[locus]))[order]]
+        rank = np.arange(len(order)) - np.searchsorted(locus[order], locus[order])
+        order, rank = order[rank <= MOST_CANDIDATES], rank[rank <= MOST_CANDIDATES]
+        paths, locus = paths.select(order), locus[order]
+
+        candidates = Candidates(
+            loci.described_sites(),
+            loci.described_steps(paths.edges, plain.posterior),
+            paths.bounds,
+            rank,
+            variant_log_posterior=log_posterior[order],
+            gene_log_posterior=paths.total(loci.gene_scores) - plain.forward[graph.sinks][locus],
+            reference_posterior=None if posterior is None else posterior[locus],
+        )
+        to_nodes = Paths(
+            np.delete(paths.edges, paths.bounds[1:] - 1),
+            paths.bounds - np.arange(len(paths.bounds)),
+        )
+        return Variants(
+            Structures.along(graph, to_nodes), locus, candidates, plain.posterior[to_nodes.edges]
+        )

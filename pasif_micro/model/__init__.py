@@ -1,0 +1,1 @@
+"""Model files as working objects, and the bundled ones."""

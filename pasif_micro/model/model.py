@@ -1,0 +1,178 @@
+"""A trained model: named, optional parts."""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from pasif_micro.dna import GeneticCode, genetic_code
+from pasif_micro.errors import PasifError, UsageError
+from pasif_micro.formats.files import FilePath
+from pasif_micro.formats.model_file import Part, read_parts, write_parts
+from pasif_micro.species import SPECIES
+
+if TYPE_CHECKING:
+    from pasif_micro.isoforms.ranker import Ranker
+    from pasif_micro.isoforms.variants import VariantsModel
+    from pasif_micro.sensors.scores import Sensors
+    from pasif_micro.sensors.track import SignalSource
+
+BUNDLED = Path(__file__).parent.with_name("models")
+MADE_BY = {
+    "net": "net-train",
+    "bssm": "bssm-train",
+    "imm": "imm-train",
+    "graph": "graph-fit",
+    "objective": "perceptron-fit, on genes and decoys",
+    "ranker": "perceptron-fit, on candidates",
+    "svm": "svm-train",
+}
+SENSOR_PARTS = {"net": ("net",), "classic": ("bssm", "imm")}
+
+Built = TypeVar("Built")
+
+
+class Model:
+    """One object may serve any number of predictions, from several threads at once."""
+
+    def __init__(self, parts: Mapping[str, Part], name: str = "the model") -> None:
+        self.parts, self.name = dict(parts), name
+
+    @classmethod
+    def load(cls, *paths: FilePath) -> "Model":
+        """Read a model file, or join the parts of several."""
+        return cls.pack(cls(read_parts(path), str(path)) for path in paths)
+
+    @classmethod
+    def bundled(cls, species: str) -> "Model":
+        if species not in SPECIES:
+            raise UsageError(
+                f"there is no model for {species!r}; choose one of {', '.join(SPECIES)}"
+            )
+        return cls(read_parts(BUNDLED / f"{species}.pasif"), f"the {species} model")
+
+    @classmethod
+    def choose(cls, species: str | None, path: FilePath | None) -> "Model":
+        return cls.bundled(species or "") if path is None else cls.load(path)
+
+    @classmethod
+    def pack(cls, models: Iterable["Model"]) -> "Model":
+        """Join parts, refusing those that do not belong together."""
+        parts: dict[str, Part] = {}
+        names = []
+        for model in models:
+            names.append(model.name)
+            for name, part in model.parts.items():
+                if (
+                    parts.setdefault(name, part) is not part
+                    and parts[name].digest() != part.digest()
+                ):
+                    raise PasifError(
+                        f"{model.name} holds a second, different {name} part; give one"
+                    )
+        if (
+            len(
+                {p.settings["genetic_code"] for p in parts.values() if "genetic_code" in p.settings}
+            )
+            > 1
+        ):
+            raise PasifError("the parts were trained with different genetic codes")
+        fitted_to = parts["graph"].settings.get("sensor_digests", {}) if "graph" in parts else {}
+        for name, digest in fitted_to.items():
+            if name in parts and parts[name].digest() != digest:
+                raise PasifError(
+                    f"the graph was fitted to another {name} part; run graph-fit again"
+                )
+        return cls(parts, " + ".join(names))
+
+    def save(self, path: FilePath) -> None:
+        write_parts(path, self.parts)
+
+    def part(self, name: str) -> Part:
+        if name not in self.parts:
+            raise PasifError(
+                f"{self.name} has no {name} part; make one with {MADE_BY[name]}"
+                + ("" if name == "svm" else ", and add it with model-pack")
+            )
+        return self.parts[name]
+
+    def build(self, make: Callable[[], Built]) -> Built:
+        """Turn parts into a working object. Sound files that hold nonsense fail here."""
+        try:
+            return make()
+        except (PasifError, ImportError, MemoryError):
+            raise
+        except Exception as error:
+            raise PasifError(f"{self.name} is damaged ({error!r:.80}); train it again") from error
+
+    @cached_property
+    def code(self) -> GeneticCode:
+        numbers = [part.settings.get("genetic_code") for part in self.parts.values()]
+        return genetic_code(next(filter(None, numbers), 1))
+
+    @property
+    def sensor_kind(self) -> str:
+        """Those that the graph was fitted to, or else the network if there is one."""
+        fitted_to = (
+            self.parts["graph"].settings["sensor_digests"] if "graph" in self.parts else self.parts
+        )
+        return "net" if "net" in fitted_to else "classic"
+
+    @property
+    def knows_junctions(self) -> bool:
+        """Whether the sensors have learnt which splice sites RNA-seq shows."""
+        return self.sensor_kind == "net" and "junctions" in self.part("net").settings
+
+    @cached_property
+    def sensors(self) -> "Sensors":
+        if self.sensor_kind == "net":
+            from pasif_micro.sensors.net.sensor import NetSensors
+
+            return self.build(lambda: NetSensors(self.part("net")))
+        from pasif_micro.sensors.classic.sensor import ClassicSensors
+
+        return self.build(lambda: ClassicSensors(self.part("bssm"), self.part("imm")))
+
+    def alignment_signals(
+        self, alignment: FilePath | None, reference: str | None
+    ) -> "SignalSource | None":
+        """An alignment, read for the genomes that the network was trained with."""
+        check_alignment_options(alignment, reference)
+        genomes = self.part("net").settings.get("genomes") if self.sensor_kind == "net" else None
+        if alignment is None or reference is None:
+            if genomes:
+                raise UsageError(
+                    f"{self.name} was trained with an alignment; give --alignment and --reference"
+                )
+            return None
+        if not genomes:
+            raise UsageError(f"{self.name} was trained without an alignment; leave out --alignment")
+        from pasif_micro.evidence.alignment import AlignmentSignals
+
+        return AlignmentSignals.read(alignment, reference, genomes)
+
+    @cached_property
+    def search(self) -> "VariantsModel":
+        from pasif_micro.isoforms.variants import VariantsModel
+
+        return self.build(lambda: VariantsModel.from_part(self.part("graph")))
+
+    @cached_property
+    def ranker(self) -> "Ranker | None":
+        from pasif_micro.isoforms.ranker import Ranker
+
+        return (
+            self.build(lambda: Ranker.from_part(self.parts["ranker"]))
+            if "ranker" in self.parts
+            else None
+        )
+
+
+def check_alignment_options(alignment: FilePath | None, reference: str | None) -> None:
+    if (alignment is None) != (reference is None):
+        raise UsageError("--alignment and --reference go together")
+
+
+def bundled_ranking() -> Model:
+    """Variant weights and a ranker fitted to all bundled species; new ones start from these."""
+    return Model(read_parts(BUNDLED / "ranking.pasif"), "the bundled ranker")

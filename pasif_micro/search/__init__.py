@@ -1,1 +1,0 @@
-"""The search over gene structures: the splice graph, and hill-climbing."""

@@ -1,0 +1,1 @@
+"""The Markov sensors, which need no network."""

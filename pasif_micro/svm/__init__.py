@@ -1,0 +1,1 @@
+"""Bayer and Davydov's splice site SVM over a multiple alignment."""

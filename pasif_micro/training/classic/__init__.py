@@ -1,0 +1,1 @@
+"""Train the Markov sensors."""

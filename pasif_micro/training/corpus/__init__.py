@@ -1,0 +1,1 @@
+"""Checked genes, and the regions that can be learnt from."""

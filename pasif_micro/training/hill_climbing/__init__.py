@@ -1,0 +1,1 @@
+"""The PASIF paper's training data: EST loci, decoys and their features."""

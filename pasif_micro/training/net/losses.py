@@ -1,0 +1,95 @@
+"""How far the network's outputs are from their labels."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from pasif_micro.sensors.net.architecture import SITE_BIAS
+from pasif_micro.sensors.scores import USUAL_TRAITS, Trait
+from pasif_micro.training.net.labels import IGNORED, UTR5
+
+_TRAIT_WEIGHTS = (0.5, 0.15, 0.4, 0.2, 0.3, 0.3)
+_BY_ISOFORMS = Trait.UNTRANSLATED  # the traits before this one compare isoforms
+
+
+class Outputs(NamedTuple):
+    sites: list[Tensor]  # for each kind
+    states: Tensor
+    extra_states: Tensor
+
+
+class Targets(NamedTuple):
+    """A class is IGNORED, and a chance is NaN, where nothing is known."""
+
+    site_classes: list[Tensor]  # or a row of chances for each class
+    site_traits: list[Tensor]
+    states: Tensor
+    variable: Tensor
+
+
+def with_isoforms_from(teacher: Outputs, targets: Targets) -> Targets:
+    """Take another network's word for what only the other isoforms of a gene would show."""
+    site_classes, site_traits = [], []
+    for sites, classes, traits in zip(teacher.sites, *targets[:2], strict=True):
+        chances = _trait_log_odds(sites).sigmoid().where(~traits.isnan(), traits)
+        site_traits.append(torch.cat([chances[:, :_BY_ISOFORMS], traits[:, _BY_ISOFORMS:]], dim=1))
+        site_classes.append(_with_minor_sites(sites, classes, chances[:, Trait.MINOR]))
+    variable = teacher.states[:, -1].float().sigmoid()
+    variable = variable.where(~targets.variable.isnan(), targets.variable)
+    return Targets(site_classes, site_traits, targets.states, variable)
+
+
+def _with_minor_sites(teacher: Tensor, classes: Tensor, minor: Tensor) -> Tensor:
+    """Each class's chance, by site, where one that is not annotated may be a minor isoform's."""
+    log_odds = _class_log_odds(teacher)
+    # A site that the teacher is sure of, and the annotation lacks, is more likely its mistake.
+    doubt = (-log_odds.logsumexp(1)).sigmoid()
+    real = (minor.nan_to_num() * doubt)[:, None]
+    unlisted = torch.cat([1 - real, real * log_odds.softmax(1)], dim=1)
+    listed = classes[:, None] == torch.arange(unlisted.shape[1], device=classes.device)
+    return unlisted.where(classes[:, None] == 0, listed.float()).T
+
+
+def site_loss(outputs: Outputs, targets: Targets) -> Tensor:
+    losses = [
+        _choice_loss(_class_log_odds(sites), classes)
+        + _chance_loss(_trait_log_odds(sites), traits, traits.new_tensor(_TRAIT_WEIGHTS))
+        for sites, classes, traits in zip(
+            outputs.sites, targets.site_classes, targets.site_traits, strict=True
+        )
+    ]
+    return torch.stack(losses).sum()
+
+
+def state_loss(outputs: Outputs, targets: Targets) -> Tensor:
+    states, is_extra = targets.states, targets.states >= UTR5
+    outside = torch.where(is_extra, states - UTR5 + 1, torch.where(states == 0, 0, IGNORED))
+    return (
+        _choice_loss(outputs.states[:, :-1], torch.where(is_extra, 0, states))
+        + 0.5 * _choice_loss(outputs.extra_states, outside)
+        + _chance_loss(outputs.states[:, -1].float(), targets.variable, 1.0)
+    )
+
+
+def _class_log_odds(sites: Tensor) -> Tensor:
+    return sites[:, : -len(Trait)].float() + SITE_BIAS
+
+
+def _trait_log_odds(sites: Tensor) -> Tensor:
+    traits = sites[:, -len(Trait) :].float()
+    return traits + traits.new_tensor(USUAL_TRAITS)
+
+
+def _choice_loss(log_odds: Tensor, choices: Tensor) -> Tensor:
+    """Cross-entropy, where class 0 has a fixed score of zero."""
+    # With the classes along the slow axis, the softmax is vectorised over the examples.
+    scores = functional.pad(log_odds.float().T, (0, 0, 1, 0))
+    return functional.cross_entropy(scores[None], choices[None], reduction="sum")
+
+
+def _chance_loss(log_odds: Tensor, chances: Tensor, weights: Tensor | float) -> Tensor:
+    return functional.binary_cross_entropy_with_logits(
+        log_odds, chances.nan_to_num(), (~chances.isnan()).float() * weights, reduction="sum"
+    )

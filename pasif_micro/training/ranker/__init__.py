@@ -1,0 +1,1 @@
+"""Fit the ranker and its thresholds."""

@@ -1,0 +1,149 @@
+"""A corpus beside its sensors' scores, in batches: what the graph and the ranker learn from."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from pasif_micro.dna import Stretch
+from pasif_micro.genes import STRANDS, Chain, Gene, Interval, by_sequence, clipped, oriented
+from pasif_micro.graph.genes_model import GenesModel
+from pasif_micro.graph.sites import Floats, Integers, Pieces
+from pasif_micro.graph.structures import Node, Structures, nodes_of
+from pasif_micro.isoforms.loci import flank_for, limits_between, loci_around, loci_of_found
+from pasif_micro.sensors.scores import Sensors
+from pasif_micro.sensors.track import SignalSource, Track, score_stretches
+from pasif_micro.training.corpus.corpus import Corpus
+
+_BATCH_BASES = 3_000_000
+_MOST_REFERENCES = 4
+
+
+class PlacedGene(NamedTuple):
+    """A gene with its distinct CDSs on the track."""
+
+    gene: Gene
+    chains: list[Chain]
+    span: Interval
+
+    def isoforms(self, begin: int, end: int) -> list[list[Node]]:
+        """Those that can be written as nodes between two positions."""
+        runs = [
+            nodes_of(chain, t.phase, t.has_start, t.has_stop, begin, end)
+            for t, chain in zip(self.gene.distinct_isoforms(), self.chains, strict=True)
+        ]
+        return [run for run in runs if run]
+
+
+class ReferenceLoci(NamedTuple):
+    """Loci, each with a reference transcript and the annotated genes that it touches."""
+
+    pieces: Pieces
+    references: Structures
+    posterior: Floats | None
+    genes: list[list[PlacedGene]]
+
+    def answers(self) -> tuple[Structures, Integers]:
+        """Every annotated isoform of each locus, and its locus."""
+        runs = [
+            (locus, run)
+            for locus, (begin, end) in enumerate(
+                zip(self.pieces.begin, self.pieces.end, strict=True)
+            )
+            for gene in self.genes[locus]
+            for run in gene.isoforms(int(begin), int(end))
+        ]
+        return Structures.of(run for _, run in runs), np.array([n for n, _ in runs], np.int64)
+
+
+class Batch(NamedTuple):
+    track: Track
+    regions: list[Interval]
+    genes: list[list[PlacedGene]]  # for each region, in order
+
+    def given(self, model: GenesModel) -> ReferenceLoci:
+        """Annotated transcripts as references: each gene's longest, and a few others."""
+        runs, limits, owners = [], [], []
+        for (begin, end), genes in zip(self.regions, self.genes, strict=True):
+            spans = [(gene.span[0] - begin, gene.span[1] - begin) for gene in genes]
+            inside = [(max(low, 0), min(high, end - begin)) for low, high in spans]
+            for gene, (low, high) in zip(genes, limits_between(inside, end - begin), strict=True):
+                whole = [
+                    nodes_of(chain, 0, True, True, begin, end)
+                    for t, chain in zip(gene.gene.distinct_isoforms(), gene.chains, strict=True)
+                    if t.complete and begin <= chain[0][0] and chain[-1][1] <= end
+                ]
+                for run in whole[:: -(-len(whole) // _MOST_REFERENCES) or 1]:
+                    runs.append(run)
+                    limits.append((begin + low, begin + high))
+                    owners.append([gene])
+        references = Structures.of(runs)
+        lows, highs = np.array(limits, np.int64).reshape(-1, 2).T
+        pieces = loci_around(references, lows, highs, flank_for(model.max_intron))
+        return ReferenceLoci(pieces, references, None, owners)
+
+    def predicted(self, model: GenesModel) -> ReferenceLoci:
+        """The genes that the model finds, as references."""
+        pieces = Pieces.of([(begin, end, True, True) for begin, end in self.regions])
+        found = model.find_genes(self.track, pieces)
+        spans = zip(found.piece, found.structures.begins, found.structures.ends, strict=True)
+        owners = [
+            [gene for gene in self.genes[piece] if gene.span[0] < end and begin < gene.span[1]]
+            for piece, begin, end in spans
+        ]
+        loci = loci_of_found(found, pieces, flank_for(model.max_intron))
+        return ReferenceLoci(loci, found.structures, found.posterior, owners)
+
+
+def scored_batches(
+    corpus: Corpus, sensors: Sensors, signals: SignalSource | None = None
+) -> Iterator[Batch]:
+    genes_on: dict[tuple[str, str], list[Gene]] = defaultdict(list)
+    for gene in corpus.genes:
+        genes_on[gene.seqid, gene.strand].append(gene)
+    pending: list[Stretch] = []
+    size = 0
+    for seqid, trusted in by_sequence(corpus.trusted).items():
+        sequence = corpus.genome[seqid]
+        for strand in STRANDS:
+            for start, end in _bounded(oriented(trusted, strand, len(sequence))):
+                pending.append(Stretch(seqid, sequence, strand, start, end))
+                size += end - start
+                if size >= _BATCH_BASES:
+                    yield _batch(pending, genes_on, sensors, signals)
+                    pending, size = [], 0
+    if pending:
+        yield _batch(pending, genes_on, sensors, signals)
+
+
+def _bounded(chain: Chain) -> Iterator[Interval]:
+    for start, end in chain:
+        for low in range(start, end, _BATCH_BASES):
+            yield low, min(low + _BATCH_BASES, end)
+
+
+def _batch(
+    stretches: list[Stretch],
+    genes_on: dict[tuple[str, str], list[Gene]],
+    sensors: Sensors,
+    signals: SignalSource | None,
+) -> Batch:
+    track = score_stretches(sensors, stretches, signals)
+    regions, genes = [], []
+    for (seqid, sequence, strand, start, end), shift in zip(
+        stretches, track.shifts.tolist(), strict=True
+    ):
+        regions.append((start + shift, end + shift))
+        placed = []
+        forward = oriented([(start, end)], strand, len(sequence))
+        for gene in genes_on[seqid, strand]:
+            if gene.start < forward[0][1] and clipped(forward, *gene.coding_span):
+                chains = [
+                    tuple((a + shift, b + shift) for a, b in oriented(t.cds, strand, len(sequence)))
+                    for t in gene.distinct_isoforms()
+                ]
+                span = (min(c[0][0] for c in chains), max(c[-1][1] for c in chains))
+                placed.append(PlacedGene(gene, chains, span))
+        genes.append(sorted(placed, key=lambda gene: gene.span))
+    return Batch(track, regions, genes)

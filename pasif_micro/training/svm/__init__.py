@@ -1,0 +1,1 @@
+"""Train the splice site SVM."""
