@@ -47,7 +47,7 @@ def with_unit(data: Path, unit: str) -> tuple[Model, tuple[object, ...]]:
         MODEL, corpus.genome, corpus.genes + make_decoys(corpus), stringent=True
     )
     fitted = fit_table(table, None, unit)
-    return Model(MODEL.parts | {"objective": fitted.part}), fitted.folds[-1][2:]
+    return Model(MODEL.parts | fitted.model.parts), fitted.folds[-1][2:]
 
 
 def experiments(data: Path, work: Path) -> None:

@@ -17,6 +17,10 @@
             #if str($advanced.max_intron)
                 --max-intron $advanced.max_intron
             #end if
+            $advanced.fit_variants
+            #if $advanced.from_model
+                --from-model '$advanced.from_model'
+            #end if
             #if $advanced.alignment
                 --alignment '$advanced.alignment'
             #end if
@@ -33,6 +37,8 @@
             <param argument="--max-intron" type="integer" optional="true" label="Longest intron to predict" help="The default is 12 times the 99th percentile of these genes' introns.">
                 <validator type="in_range" min="100" max="2000000"/>
             </param>
+            <param argument="--fit-variants" type="boolean" truevalue="--fit-variants" checked="false" label="Also learn how isoforms differ" help="It takes thousands of genes with alternatives; fit the ranker on other genes afterwards." falsevalue=""/>
+            <param argument="--from-model" type="data" format="safetensors" optional="true" label="Model that knows how isoforms differ" help="The default is what the bundled species have taught."/>
             <param argument="--alignment" type="data" format="maf,maf.gz,fasta,fasta.gz" optional="true" label="Whole-genome alignment" help="Evidence from related genomes, for a network that is trained with it."/>
             <param argument="--reference" type="text" optional="true" label="This genome's name in the alignment">
                 <expand macro="quotable_text"/>
@@ -57,8 +63,7 @@
     <help><![CDATA[
 **What it does**
 
-Learns how much to believe each sensor, how long exons and introns are, and how isoforms differ
-from one another in this species.
+Learns how much to believe each sensor, and how long exons and introns are.
 
 **Inputs**
 
@@ -67,6 +72,9 @@ from one another in this species.
 - *Validation genes* (GFF3 or GTF). Genes that the sensors were not trained on.
 
 - *Sensors* (pasif-micro model). A network; or a BSSM and an IMM.
+
+- *Model that knows how isoforms differ* (pasif-micro model, optional). The default is what the
+  bundled species have taught.
 
 - *Whole-genome alignment* (MAF or aligned FASTA, optional). Evidence from related genomes, for
   a network that is trained with it.

@@ -21,6 +21,9 @@
             #end if
             --folds $advanced.folds
             $advanced.from_scratch
+            #if $advanced.from_model
+                --from-model '$advanced.from_model'
+            #end if
             --seed $advanced.seed
             --output perceptron.pasif
             #if 'report' in str($extra_outputs).split(',')
@@ -48,6 +51,7 @@
                 <validator type="in_range" min="2" max="100"/>
             </param>
             <param argument="--from-scratch" type="boolean" truevalue="--from-scratch" checked="false" label="Do not start from the bundled ranker" falsevalue=""/>
+            <param argument="--from-model" type="data" format="safetensors" optional="true" label="Model whose ranker to start from"/>
             <param argument="--seed" type="integer" value="0" label="Random seed">
                 <validator type="in_range" min="0" max="2147483647"/>
             </param>
@@ -88,6 +92,8 @@ one fold.
 **Inputs**
 
 - *Feature tables* (TSV). From featurize.
+
+- *Model whose ranker to start from* (pasif-micro model, optional).
 
 **Outputs**
 

@@ -8,7 +8,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 Interval = tuple[int, int]
@@ -108,6 +108,12 @@ def oriented(chain: Sequence[Interval], strand: str, length: int) -> Chain:
 
 def introns_of(chain: Sequence[Interval]) -> Chain:
     return tuple([(before[1], after[0]) for before, after in pairwise(chain)])
+
+
+def bases_before(cds: Sequence[Interval], phase: int) -> list[int]:
+    """For each piece of a CDS from 5' to 3', and for its end: the bases since the first whole
+    codon began. Modulo three, that is the phase of the intron there."""
+    return list(accumulate((end - start for start, end in cds), initial=-phase))
 
 
 def total_length(chain: Iterable[Interval]) -> int:

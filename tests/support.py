@@ -1,5 +1,6 @@
 """What the tests share: the sample files, and ways to run the tools."""
 
+import json
 import shutil
 import subprocess
 import sys
@@ -43,6 +44,12 @@ def refusal(tool, *arguments):
 
 def search(genome, *arguments):
     return run("isoform-search", genome, "--species", "arabidopsis", *arguments)
+
+
+def gene_f1(folder, *options, files=(SMALL_GENOME, SMALL_GENES)):
+    genome, genes = files
+    predicted = write(folder / "predicted.gff3", run("isoform-search", genome, *options))
+    return json.loads(run("evaluate", predicted, genes, "--format", "json"))["gene"]["f1"]
 
 
 def executable(tool):

@@ -156,9 +156,11 @@ def test_a_network_trains_and_scores_with_the_evidence(signals, contig):
     from pasif_micro.sensors.track import score_stretches
     from pasif_micro.training.corpus.culling import load_corpus
     from pasif_micro.training.net.part import NetOptions, train_network
+    from pasif_micro.training.stages import Stages
+    from pasif_micro.training.training_set import Member
 
-    corpus = load_corpus(FASTA, GENES)
-    model = train_network([corpus], corpus, NetOptions("none", steps=2), signals)
+    members = [Member(load_corpus(FASTA, GENES), signals=signals)]
+    model = train_network(members, members, NetOptions("none", steps=2), Stages(None))
     assert model.part("net").settings["genomes"] == signals.genomes
     stretches = [Stretch(*contig, "-", 0, 1000)]
     with_it, without, again = (

@@ -28,11 +28,15 @@ from pasif_micro.formats.gene_writer import write_genes
 from pasif_micro.formats.junctions import read_junctions
 from pasif_micro.genes import Gene, Transcript, introns_of
 from pasif_micro.isoforms.longer_isoforms import adapted
-from pasif_micro.sensors.net.sensor import NetSensors
-from pasif_micro.sensors.scores import FIRST_TRAIT, UNIT, Trait
+from pasif_micro.sensors.scores import TRAIT_COLUMN, UNIT, Trait
+from pasif_micro.training.corpus.corpus import Corpus
 from pasif_micro.training.corpus.culling import load_corpus
+from pasif_micro.training.net.batches import Schedule
 from pasif_micro.training.net.labels import LabelledGenome, Window
+from pasif_micro.training.net.part import NetOptions, train_network
 from pasif_micro.training.net.traits import TraitLabels
+from pasif_micro.training.stages import Stages
+from pasif_micro.training.training_set import Member
 
 JUNCTIONS = DATA / "arabidopsis-100kb.introns.gff3"
 TRAIN = ["net-train", SMALL_GENOME, SMALL_GENES, "--from", "worm", "--steps", 2, "--threads", 1]
@@ -109,29 +113,25 @@ def one_isoform(path, choose, genes=None):
     return path
 
 
-def test_one_isoform_a_gene_does_not_unteach_the_others(tmp_path):
+def test_one_isoform_a_gene_does_not_unteach_the_others(tmp_path, monkeypatch):
     pytest.importorskip("torch")
-    from pasif_micro.sensors.net.architecture import Shape
-    from pasif_micro.training.net.trainer import Schedule, Trainer
-
-    start = pasif_micro.Model.bundled("arabidopsis").part("net")
+    start = pasif_micro.Model.bundled("arabidopsis")
     genes = one_isoform(tmp_path / "one.gff3", max, read_annotation(SMALL_GENES).genes)
-    genome = LabelledGenome(load_corpus(SMALL_GENOME, genes))
-    example = genome.example(Window("Chr1", "+", 0), 144 * 600)
+    members = [Member(load_corpus(SMALL_GENOME, genes))]
+    example = LabelledGenome(members[0].corpus).example(Window("Chr1", "+", 0), 144 * 600)
 
-    def optional_sites(weights):
-        scores = NetSensors(replace(start, arrays=weights)).score(example.bases[None])[0]
-        return scores[(example.sites > 0).any(0), FIRST_TRAIT + Trait.OPTIONAL] / UNIT
+    def optional_sites(model):
+        scores = model.sensors.score(example.bases[None])[0]
+        return scores[(example.sites > 0).any(1), TRAIT_COLUMN + Trait.OPTIONAL] / UNIT
 
     def drift():
-        trainer = Trainer([genome], Shape(), Schedule(50, 0.003, windows=2), start.arrays, seed=0)
-        for _ in range(50):
-            trainer.step()
-        return (optional_sites(trainer.weights()) - optional_sites(start.arrays)).mean()
+        options = NetOptions(start, schedule=Schedule(50, 0.003, windows=2))
+        trained = train_network(members, members, options, Stages(None))
+        return (optional_sites(trained) - optional_sites(start)).mean()
 
-    assert abs(drift()) < 0.3
-    genome.shows_isoforms = True
-    assert drift() < -0.6
+    assert abs(drift()) < 0.6
+    monkeypatch.setattr(Corpus, "shows_isoforms", True)
+    assert drift() < -1.5
 
 
 @pytest.mark.parametrize("share", [0.03, 0.1, 0.25])

@@ -9,6 +9,7 @@ import signal
 import subprocess
 import sys
 import time
+from dataclasses import replace
 
 import pytest
 from support import (
@@ -33,7 +34,8 @@ from support import (
 
 from pasif_micro.dna import decode
 from pasif_micro.formats import fasta as fasta_format
-from pasif_micro.formats.model_file import Part, read_parts, write_parts
+from pasif_micro.formats.model_file import read_parts, write_parts
+from pasif_micro.formats.parts import Part
 from pasif_micro.model.model import BUNDLED
 
 SAVED = {
@@ -153,7 +155,8 @@ def test_bad_models(tmp_path):
     parts = read_parts(MODEL)
     write_parts(tmp_path / "m", {"net": parts["net"]})
     assert "graph-fit" in refusal("isoform-search", SMALL_GENOME, "--model", tmp_path / "m")
-    write_parts(tmp_path / "m", parts | {"graph": Part({}, parts["graph"].settings)})
+    misshapen = {name: array[:1] for name, array in parts["graph"].arrays.items()}
+    write_parts(tmp_path / "m", parts | {"graph": replace(parts["graph"], arrays=misshapen)})
     assert "damaged" in refusal("isoform-search", SMALL_GENOME, "--model", tmp_path / "m")
     write_parts(tmp_path / "m", {"graph": parts["graph"]})
     write_parts(tmp_path / "n", {"net": Part({}, parts["net"].settings)})
@@ -162,10 +165,11 @@ def test_bad_models(tmp_path):
     )
 
 
-def test_a_model_file_is_numbers_and_json():
-    content = MODEL.read_bytes()
+def test_a_model_file_is_numbers_and_json(tmp_path):
+    write_parts(tmp_path / "model", read_parts(MODEL))
+    content = (tmp_path / "model").read_bytes()
     header = json.loads(content[8 : 8 + int.from_bytes(content[:8], "little")])
-    assert json.loads(header.pop("__metadata__")["pasif-micro"])["format_version"] == 1
+    assert json.loads(header.pop("__metadata__")["pasif-micro"])["format_version"] == 2
     assert {entry["dtype"] for entry in header.values()} <= {"F16", "F32", "F64"}
 
 

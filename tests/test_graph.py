@@ -8,9 +8,9 @@ import pytest
 from support import seeded
 
 from pasif_micro.dna import encode, genetic_code
-from pasif_micro.graph import edges as edge
 from pasif_micro.graph import genes_model
 from pasif_micro.graph.decoding import Paths, decode, paths_above
+from pasif_micro.graph.edges import IS_EXON, IS_INTRON
 from pasif_micro.graph.genes_model import GenesModel
 from pasif_micro.graph.sites import Pieces
 from pasif_micro.graph.structures import Structures, nodes_of
@@ -36,20 +36,20 @@ class World:
             code_number
         ]
         # Below zero no site is "strong", and above -3 no pair is pruned.
-        table = random.integers(-700, -300, (len(dna), column.COLUMNS))
-        table[:, column.SITE_COLUMNS :] = random.integers(
-            -500, 500, (len(dna), column.COLUMNS - column.SITE_COLUMNS)
+        table = random.integers(-700, -300, (len(dna), len(column.COLUMNS)))
+        table[:, column.SITE_COLUMN_COUNT :] = random.integers(
+            -500, 500, (len(dna), len(column.COLUMNS) - column.SITE_COLUMN_COUNT)
         )
         for at in range(len(dna)):
             motifs = [dna[at : at + 3] == "ATG", dna[at : at + 3] in self.stops]
             motifs += 3 * [dna[at : at + 2] in ("GT", "GC")] + 3 * [dna[at : at + 2] == "AG"]
-            table[at, : column.SITE_COLUMNS][~np.array(motifs)] = column.NO_SITE
+            table[at, : column.SITE_COLUMN_COUNT][~np.array(motifs)] = column.NO_SITE
         self.scores = table / column.UNIT
         self.track = Track(encode(dna).copy(), table.astype(np.int16), np.zeros(1, np.int64))
-        weights = {name: np.zeros(prior.mean.shape) for name, prior in genes_model.PRIORS.items()}
+        weights = {name: np.zeros(table.mean.shape) for name, table in genes_model.TABLES.items()}
         weights["phase_logit"][:] = 0.4
-        weights["state_sum"][edge.INTRON :] = 10.0
-        weights["type"][edge.INTRON :] = self.bias = 1.5
+        weights["state_sum"][IS_EXON | IS_INTRON] = 10.0
+        weights["type"][IS_EXON | IS_INTRON] = self.bias = 1.5
         self.model = GenesModel(self.code, MIN_INTRON, 1000, weights)
         self.pieces = Pieces.of([(0, len(dna), False, False)])
         starts = [at for at in range(len(dna)) if dna[at : at + 3] == "ATG"]
@@ -71,16 +71,19 @@ class World:
                         yield from self.extend(cds, acceptor)
 
     def score(self, cds):
-        sites = self.scores[cds[0][0], column.START] + self.scores[cds[-1][1] - 3, column.STOP]
+        sites = (
+            self.scores[cds[0][0], column.START_COLUMN]
+            + self.scores[cds[-1][1] - 3, column.STOP_COLUMN]
+        )
         states = read = 0
         for index, (start, end) in enumerate(cds):
             if index:
                 donor = cds[index - 1][1]
-                sites += self.scores[donor, column.DONOR + read % 3]
-                sites += self.scores[start - 2, column.ACCEPTOR + read % 3]
-                states += self.scores[donor:start, column.INTRON].sum()
+                sites += self.scores[donor, column.DONOR_COLUMN + read % 3]
+                sites += self.scores[start - 2, column.ACCEPTOR_COLUMN + read % 3]
+                states += self.scores[donor:start, column.INTRON_COLUMN].sum()
             for at in range(start, end):
-                states += self.scores[at, column.CODING + read % 3]
+                states += self.scores[at, column.CODING_COLUMN + read % 3]
                 read += 1
         return 0.4 * sites + 0.1 * states + self.bias * (2 * len(cds) - 1)
 
@@ -99,7 +102,7 @@ class World:
     def variants(self):
         """The longest gene, and the second search's candidates beside it."""
         reference = max(self.genes, key=lambda cds: sum(b - a for a, b in cds))
-        weights = {name: prior.mean for name, prior in locus_graph.PRIORS.items()}
+        weights = {name: table.mean for name, table in locus_graph.TABLES.items()}
         model = VariantsModel(self.model, weights)
         return reference, model.search(self.track, self.pieces, self.loci(reference)[1], None)
 
@@ -181,7 +184,7 @@ def test_features_read_the_traits_of_the_sites_that_differ(seed):
         }
 
     def trait(at, name):
-        return 0 if at is None else world.scores[at, column.FIRST_TRAIT + column.Trait[name]]
+        return 0 if at is None else world.scores[at, column.TRAIT_COLUMN + column.Trait[name]]
 
     for row, cds in enumerate(chains(found.structures)):
         for kind, ours in motifs(reference).items():

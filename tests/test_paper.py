@@ -39,8 +39,9 @@ from pasif_micro.hill_climbing.features import LocusScorer, zeta_sum
 from pasif_micro.hill_climbing.rho import rho_values, surviving
 from pasif_micro.hill_climbing.seeds import GeneShapes, Lengths
 from pasif_micro.perceptron import Perceptron
-from pasif_micro.sensors.classic import bssm, imm
-from pasif_micro.training.classic.bssm import site_windows
+from pasif_micro.sensors.classic import bssm
+from pasif_micro.training.classic.bssm import estimate, site_windows
+from pasif_micro.training.classic.imm import hexamer_counts, interpolate
 from pasif_micro.training.corpus.culling import load_corpus
 from pasif_micro.training.ranker.fitting import fold_numbers
 
@@ -89,7 +90,7 @@ def test_bssm_training_matches_gthbssmbuild(tmp_path):
         sets = [windows[:40] for windows in found[kind]]  # so few that many rows need smoothing
         for name, windows in zip(["T1", "T2", "T0", "F1", "F2", "F0", "Fi"], sets, strict=True):
             write(tmp_path / folder / name, fasta(dict(enumerate(map(decode, windows)))))
-        ours[kind] = bssm.estimate(sets)
+        ours[kind] = estimate(sets)
     peer(
         "gthbssmbuild",
         "-gtdonor",
@@ -170,7 +171,7 @@ def test_bssm_files_round_trip(tmp_path, classes):
 
 def test_imm_equals_its_definition():
     letters = small_sequence().upper()[:30_000]
-    table = imm.interpolate(imm.hexamer_counts(encode(letters))[0])
+    table = interpolate(hexamer_counts(encode(letters))[0])
 
     def interpolated(context):
         observed = np.array(

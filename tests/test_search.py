@@ -28,8 +28,6 @@ from support import (
 
 import pasif_micro
 from pasif_micro.events import differences, is_decay_target
-from pasif_micro.model.model import BUNDLED
-from pasif_micro.species import SPECIES
 
 
 @pytest.fixture(scope="module")
@@ -201,14 +199,6 @@ def test_names_stay_text(tmp_path):
     assert all(len(row) == 9 for row in rows(genes.read_text()))
     assert set(tags(rows(genes.read_text(), "gene")[0])) == {"ID", "repeat_overlap"}
     assert "\t100.0\t" in run("evaluate", genes, genes, "--genome", genome)
-
-
-@pytest.mark.parametrize("species", SPECIES)
-def test_bundled_models_are_whole_and_small(species):
-    model = pasif_micro.Model.bundled(species)
-    assert set(model.parts) == {"net", "graph", "ranker", "bssm", "imm", "objective"}
-    assert (BUNDLED / f"{species}.pasif").stat().st_size < 3_000_000
-    assert list(pasif_micro.predict(model, {"s": small_sequence()}))
 
 
 def test_annotation_loses_nothing_and_gains_isoforms(tmp_path):

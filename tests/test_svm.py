@@ -13,7 +13,8 @@ from sklearn.svm import SVC
 from support import DATA, refusal, run
 
 from pasif_micro.formats import aligned_genomes
-from pasif_micro.formats.model_file import Part, read_parts, write_parts
+from pasif_micro.formats.model_file import read_parts, write_parts
+from pasif_micro.formats.parts import Part
 from pasif_micro.formats.window_table import read_windows
 from pasif_micro.svm.quadratic_form import QuadraticForm, kernel_matrix
 

@@ -1,6 +1,5 @@
 """Training, tool by tool and in one call."""
 
-import json
 import os
 import sys
 
@@ -12,6 +11,7 @@ from support import (
     SMALL_GENES,
     SMALL_GENOME,
     attempt,
+    gene_f1,
     refusal,
     rows,
     run,
@@ -22,11 +22,16 @@ from support import (
 
 from pasif_micro import Model
 from pasif_micro.dna import encode, strand_slice
+from pasif_micro.kinds import MOTIF_SITES, Site, State
 from pasif_micro.sensors import scores
 from pasif_micro.sensors.net import architecture
-from pasif_micro.sensors.net.inputs import motif_flags, network_inputs
+from pasif_micro.sensors.net.channels import CHANNELS
+from pasif_micro.sensors.net.description import shape_of
+from pasif_micro.sensors.net.inputs import network_inputs
+from pasif_micro.sensors.profile import NO_PROFILE
 from pasif_micro.training.corpus.culling import load_corpus
 from pasif_micro.training.net import labels
+from pasif_micro.training.net.disturbing import mutate
 
 NET = ["--steps", 6, "--threads", 1]
 
@@ -61,16 +66,11 @@ def chain(sensors):
     run("model-pack", *files, "graph", "ranker", "objective", "-o", "packed")
 
 
-def gene_f1(model, folder):
-    predicted = write(folder / "p.gff3", run("isoform-search", SMALL_GENOME, "--model", model))
-    return json.loads(run("evaluate", predicted, SMALL_GENES, "--format", "json"))["gene"]["f1"]
-
-
 def test_classic_training_is_the_chain_of_tools(classic_model, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     chain("classic")
     assert (tmp_path / "packed").read_bytes() == classic_model.read_bytes()
-    assert gene_f1(classic_model, tmp_path) > 25
+    assert gene_f1(tmp_path, "--model", classic_model) > 25
 
 
 def test_net_training_is_the_chain_of_tools(tmp_path, monkeypatch):
@@ -81,7 +81,7 @@ def test_net_training_is_the_chain_of_tools(tmp_path, monkeypatch):
     assert (tmp_path / "packed").read_bytes() == (tmp_path / "model").read_bytes()
     assert Model.load("model").part("net").provenance["from"] == "arabidopsis"
     assert rows((tmp_path / "accuracy").read_text())[6][0] == "gene"
-    assert gene_f1("model", tmp_path) > 55
+    assert gene_f1(tmp_path, "--model", "model") > 55
 
 
 def test_without_pytorch_the_message_says_what_to_install(tmp_path, monkeypatch):
@@ -111,26 +111,27 @@ def test_an_interrupted_run_carries_on_to_the_same_weights(tmp_path, monkeypatch
     assert sorted(os.listdir(tmp_path)) == ["resumed", "whole"]
 
 
-def test_both_back_ends_compute_the_same_network(monkeypatch):
+def test_both_back_ends_compute_the_same_network(monkeypatch, tmp_path):
     torch = pytest.importorskip("torch")
     from pasif_micro.training.net import torch_backend
 
+    run("net-train", SMALL_GENOME, SMALL_GENES, "--from", "none", *NET, "-o", tmp_path / "net")
     monkeypatch.setattr(torch_backend, "fastest_precision", lambda _: torch.float32)
-    model = Model.bundled("worm")
-    shape = architecture.Shape(**model.part("net").settings["shape"])
+    model = Model.load(tmp_path / "net")
+    shape = shape_of(model.part("net"))
     bases = strand_slice(encode(small_sequence()), "+", 0, 2 * 2880).reshape(2, -1)
-    inputs = network_inputs(bases, model.code, motif_flags(model.code))
-    op = torch_backend.TorchOperations(model.part("net").arrays, torch.device("cpu"), 0)
-    places = [torch.from_numpy(each) for each in inputs.neighbourhoods(shape.site_offsets)]
+    inputs = network_inputs(bases, 2 * [(model.code, model.profile)], CHANNELS)
+    op = torch_backend.TorchOperations(shape, model.part("net").arrays, torch.device("cpu"), 0)
+    op.constants = torch.from_numpy(model.profile.constants[None])
+    places = {k: torch.from_numpy(v) for k, v in inputs.neighbourhoods(shape.site_offsets).items()}
+    codons, numbers = torch.from_numpy(inputs.codons), torch.from_numpy(inputs.numbers)
     with torch.no_grad():
-        features, sites = architecture.network(
-            op, shape, *map(torch.from_numpy, inputs[:2]), places, None
-        )
-        states = architecture.state_head(op, features).numpy().clip(-8, 8)
+        features, sites = architecture.network(op, shape, codons, numbers, places, None)
+        states = architecture.base_head(op, "states", features).numpy().clip(-8, 8)
     ours = model.sensors.score(bases) / scores.UNIT
-    assert np.abs(ours[..., scores.SITE_COLUMNS : scores.FIRST_TRAIT] - states).max() < 0.01
-    donors = ours.reshape(-1, scores.COLUMNS)[inputs.candidates[2]]
-    columns = np.r_[scores.DONOR : scores.ACCEPTOR, scores.FIRST_TRAIT : scores.COLUMNS]
+    assert np.abs(ours[..., scores.INTRON_COLUMN : scores.TRAIT_COLUMN] - states).max() < 0.01
+    donors = ours.reshape(bases.size, -1)[inputs.candidates[Site.DONOR]]
+    columns = [scores.COLUMNS.index(name) for name in architecture.SITE_HEADS[Site.DONOR]]
     theirs = sites[2].numpy() + np.append(3 * [architecture.SITE_BIAS], scores.USUAL_TRAITS)
     assert np.abs(donors[:, columns] - theirs.clip(-30, 30)).max() < 0.01
 
@@ -140,17 +141,14 @@ def test_labels_stand_on_their_motifs_and_frames(strand):
     corpus = load_corpus(SMALL_GENOME, SMALL_GENES)
     example = labels.LabelledGenome(corpus).example(labels.Window("Chr1", strand, 1001), 90_000)
     original = example.bases.copy()
-    labels.mutate(example, 0.1, corpus.code.certain_stops, np.random.default_rng(0))
+    mutate(example, 0.1, corpus.code.certain_stops, np.random.default_rng(0))
     assert 0.05 < (example.bases != original).mean() < 0.1
-    candidates = network_inputs(
-        example.bases[None], corpus.code, motif_flags(corpus.code)
-    ).candidates
-    for places, true in zip(candidates, example.sites, strict=True):
+    inputs = network_inputs(example.bases[None], [(corpus.code, NO_PROFILE)], [])
+    for places, true in zip(inputs.candidates.values(), example.sites.T, strict=True):
         assert np.isin(np.flatnonzero(true > 0), places).mean() > 0.95
-    donors = np.flatnonzero(example.sites[2] > 0)
-    assert (
-        (example.states[donors - 1] - labels.CODING + 1) % 3 == example.sites[2, donors] - 1
-    ).mean() > 0.95
+    phases = example.sites[:, MOTIF_SITES.index(Site.DONOR)] - 1
+    donors = np.flatnonzero(phases >= 0)
+    assert ((example.states[donors - 1] - State.CODING_0 + 1) % 3 == phases[donors]).mean() > 0.95
 
 
 def test_an_annotation_without_alternatives_keeps_the_bundled_ranker(tmp_path):

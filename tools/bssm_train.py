@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from pasif_micro.interface.common import GENOME, SEED, TRAINING_GENES, part_output
+from pasif_micro.interface.common import GENOME, MANIFEST, SEED, TRAINING_GENES, part_output
 from pasif_micro.interface.declaration import TEXT, Choice, Input, Output
 from pasif_micro.interface.microtool import microtool
 
@@ -26,11 +26,13 @@ from pasif_micro.interface.microtool import microtool
         format=TEXT,
         advanced=True,
     ),
+    MANIFEST,
     SEED,
 )
 def tool(
-    genome: Path,
-    genes: Path,
+    genome: Path | None,
+    genes: Path | None,
+    manifest: Path | None,
     output: Path,
     gth_output: Path | None,
     classes: str,
@@ -43,9 +45,10 @@ def tool(
     from pasif_micro.formats.bssm_file import read_bssm, write_bssm
     from pasif_micro.sensors.classic.bssm import site_models
     from pasif_micro.training.classic.bssm import imported_bssm, train_bssm
-    from pasif_micro.training.corpus.culling import load_corpus
+    from pasif_micro.training.loading import load_training_set
+    from pasif_micro.training.training_set import pooled
 
-    corpus = load_corpus(genome, genes)
+    corpus = pooled(load_training_set(genome, genes, manifest))
     model = (
         imported_bssm(read_bssm(gth_input)) if gth_input else train_bssm(corpus, int(classes), seed)
     )

@@ -1,7 +1,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from pasif_micro.interface.common import ALIGNMENT, GENOME, PARTS, TRAINING_GENES
+from pasif_micro.interface.common import ALIGNMENT, GENOME, MANIFEST, PARTS, TRAINING_GENES
 from pasif_micro.interface.declaration import GFF3, TSV, Flag, Input, Output
 from pasif_micro.interface.microtool import microtool
 
@@ -26,12 +26,14 @@ from pasif_micro.interface.microtool import microtool
     Flag(
         "candidates", "Describe the graph search's candidates", "This is the table for the ranker."
     ),
+    MANIFEST,
     *ALIGNMENT,
     memory_mb=4096,
 )
 def tool(
-    genome: Path,
-    genes: Path,
+    genome: Path | None,
+    genes: Path | None,
+    manifest: Path | None,
     part: tuple[Path, ...],
     output: Path,
     decoys: Path | None,
@@ -50,22 +52,24 @@ def tool(
     from pasif_micro.errors import UsageError
     from pasif_micro.formats.feature_table import write_table
     from pasif_micro.model.model import Model
-    from pasif_micro.training.corpus.culling import load_corpus
-    from pasif_micro.training.graph.part import score_corpus
     from pasif_micro.training.hill_climbing.decoys import load_structures
     from pasif_micro.training.hill_climbing.structure_table import structure_table
+    from pasif_micro.training.loading import load_training_set, with_alignment
     from pasif_micro.training.ranker.candidate_table import candidate_table
+    from pasif_micro.training.scored_corpus import scored_set
 
     model = Model.load(*part)
     if candidates:
         if decoys or stringent:
             raise UsageError("--decoys and --stringent do not apply to --candidates")
-        corpus = load_corpus(genome, genes, model.code.number)
-        batches = score_corpus(model, corpus, model.alignment_signals(alignment, reference))
-        table = candidate_table(model.search, batches)
-    else:
+        members = load_training_set(genome, genes, manifest, usual_code=model.code.number)
+        members = with_alignment(members, alignment, reference, model)
+        table = candidate_table(model, scored_set(model, members))
+    elif genome and genes and not manifest:
         sequences, structures = load_structures(
             genome, [genes, *filter(None, [decoys])], model.code.number
         )
         table = structure_table(model, sequences, structures, stringent)
+    else:
+        raise UsageError("give a genome and its genes; --manifest is for --candidates")
     write_table(output, table)

@@ -1,8 +1,15 @@
 from dataclasses import replace
 from pathlib import Path
 
-from pasif_micro.interface.common import ALIGNMENT, GENOME, PARTS, TRAINING_GENES, part_output
-from pasif_micro.interface.declaration import Integer
+from pasif_micro.interface.common import (
+    ALIGNMENT,
+    GENOME,
+    MANIFEST,
+    PARTS,
+    TRAINING_GENES,
+    part_output,
+)
+from pasif_micro.interface.declaration import MODEL, Flag, Input, Integer
 from pasif_micro.interface.microtool import microtool
 
 
@@ -26,26 +33,46 @@ from pasif_micro.interface.microtool import microtool
         maximum=2_000_000,
         advanced=True,
     ),
+    Flag(
+        "fit-variants",
+        "Also learn how isoforms differ",
+        "It takes thousands of genes with alternatives; fit the ranker on other genes afterwards.",
+        advanced=True,
+    ),
+    Input(
+        "from-model",
+        "Model that knows how isoforms differ",
+        "The default is what the bundled species have taught.",
+        format=MODEL,
+        advanced=True,
+    ),
+    MANIFEST,
     *ALIGNMENT,
     memory_mb=4096,
 )
 def tool(
-    genome: Path,
-    genes: Path,
+    genome: Path | None,
+    genes: Path | None,
+    manifest: Path | None,
     part: tuple[Path, ...],
     output: Path,
     max_intron: int | None,
+    fit_variants: bool,
+    from_model: Path | None,
     alignment: Path | None,
     reference: str | None,
 ) -> None:
-    """Learns how much to believe each sensor, how long exons and introns are, and how isoforms
-    differ from one another in this species.
-    """
+    """Learns how much to believe each sensor, and how long exons and introns are."""
+    from pasif_micro.errors import UsageError
     from pasif_micro.model.model import Model
-    from pasif_micro.training.corpus.culling import load_corpus
-    from pasif_micro.training.graph.part import fit_graph, score_corpus
+    from pasif_micro.training.graph.part import fit_graph, variant_weights_of
+    from pasif_micro.training.loading import load_training_set, with_alignment
+    from pasif_micro.training.scored_corpus import scored_set
 
-    sensors = Model.load(*part)
-    corpus = load_corpus(genome, genes, sensors.code.number)
-    batches = score_corpus(sensors, corpus, sensors.alignment_signals(alignment, reference))
-    fit_graph(sensors, corpus, batches, max_intron).save(output)
+    if fit_variants and from_model:
+        raise UsageError("give --fit-variants or --from-model, not both")
+    sensors, start = Model.load(*part), Model.load(from_model) if from_model else None
+    members = load_training_set(genome, genes, manifest, usual_code=sensors.code.number)
+    scored = scored_set(sensors, with_alignment(members, alignment, reference, sensors))
+    variants = None if fit_variants else variant_weights_of(start)
+    fit_graph(sensors, scored, variants, max_intron).save(output)

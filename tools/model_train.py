@@ -5,6 +5,7 @@ from pasif_micro.interface.common import (
     COMPLETENESS,
     GENETIC_CODE,
     GENOME,
+    MANIFEST,
     NET_OPTIONS,
     SEED,
     THREADS,
@@ -40,6 +41,7 @@ from pasif_micro.interface.microtool import microtool
     *NET_OPTIONS,
     GENETIC_CODE,
     COMPLETENESS,
+    MANIFEST,
     *ALIGNMENT,
     SEED,
     THREADS,
@@ -47,8 +49,9 @@ from pasif_micro.interface.microtool import microtool
     needs_torch=True,
 )
 def tool(
-    genome: Path,
-    annotation: Path,
+    genome: Path | None,
+    annotation: Path | None,
+    manifest: Path | None,
     output: Path,
     report: Path | None,
     sensors: str,
@@ -73,9 +76,10 @@ def tool(
     from pasif_micro.evaluation.metrics import accuracy_table
     from pasif_micro.formats.files import write_text
 
-    model, accuracy = train(
+    _, accuracy = train(
         genome,
         annotation,
+        manifest=manifest,
         sensors=sensors,
         start_from=Model.load(from_model) if from_model else start_from,
         junctions=junctions,
@@ -86,9 +90,8 @@ def tool(
         reference=reference,
         seed=seed,
         threads=threads,
-        checkpoint_folder=output.parent,
+        output=output,
     )
-    model.save(output)
     if report:
         write_text(report, accuracy_table(accuracy))
     figures = ", ".join(f"{level} {each.figures()['f1']}" for level, each in accuracy.items())

@@ -3,6 +3,7 @@ from pathlib import Path
 from pasif_micro.interface.common import (
     ALIGNMENT,
     GENOME,
+    MANIFEST,
     NET_OPTIONS,
     SEED,
     THREADS,
@@ -26,6 +27,7 @@ from pasif_micro.interface.microtool import microtool
         "Used only to choose the weights to start from; the default is the training genes.",
         format=GFF3,
     ),
+    MANIFEST,
     *NET_OPTIONS,
     *ALIGNMENT,
     SEED,
@@ -34,8 +36,9 @@ from pasif_micro.interface.microtool import microtool
     needs_torch=True,
 )
 def tool(
-    genome: Path,
-    genes: Path,
+    genome: Path | None,
+    genes: Path | None,
+    manifest: Path | None,
     output: Path,
     validation: Path | None,
     start_from: str,
@@ -50,15 +53,21 @@ def tool(
     """Trains the default sensors. It takes minutes on a laptop, and uses a GPU if there is one.
     After an interruption, the same command carries on from where it stopped.
     """
-    from pasif_micro.formats.annotation import read_annotation
-    from pasif_micro.model.model import Model
-    from pasif_micro.training.corpus.culling import cull, load_corpus
-    from pasif_micro.training.corpus.junctions import with_junctions
-    from pasif_micro.training.net.part import NetOptions, alignment_for, train_network
 
-    corpus = with_junctions(load_corpus(genome, genes), junctions)
-    held_out = cull(corpus.genome, read_annotation(validation))[0] if validation else corpus
-    start = Model.load(from_model) if from_model else start_from
-    options = NetOptions(start, steps, seed, threads, checkpoint_folder=output.parent)
-    signals = alignment_for(alignment, reference)
-    train_network([corpus], held_out, options, signals).save(output)
+    from pasif_micro.errors import UsageError
+    from pasif_micro.model.model import Model
+    from pasif_micro.training.loading import load_training_set, with_alignment
+    from pasif_micro.training.net.part import NetOptions, train_network
+    from pasif_micro.training.stages import Stages
+    from pasif_micro.training.training_set import digest
+
+    if validation and manifest:
+        raise UsageError("--validation is for one genome, not for --manifest")
+    training = held_out = load_training_set(genome, genes, manifest, junctions=junctions)
+    if validation:
+        held_out = load_training_set(training[0].corpus.genome, validation, None)
+    training = with_alignment(training, alignment, reference)
+    options = NetOptions(Model.load(from_model) if from_model else start_from, steps, seed, threads)
+    stages = Stages(output.parent, [digest([*training, *held_out]), options.described()])
+    train_network(training, held_out, options, stages).save(output)
+    stages.clear()

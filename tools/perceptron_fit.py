@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from pasif_micro.interface.common import SEED, part_output
-from pasif_micro.interface.declaration import TSV, Choice, Flag, Input, Integer, Output
+from pasif_micro.interface.declaration import MODEL, TSV, Choice, Flag, Input, Integer, Output
 from pasif_micro.interface.microtool import microtool
 
 
@@ -39,6 +39,7 @@ from pasif_micro.interface.microtool import microtool
     ),
     Integer("folds", "Cross-validation folds", default=5, minimum=2, maximum=100, advanced=True),
     Flag("from-scratch", "Do not start from the bundled ranker", advanced=True),
+    Input("from-model", "Model whose ranker to start from", format=MODEL, advanced=True),
     SEED,
 )
 def tool(
@@ -50,6 +51,7 @@ def tool(
     hidden: int | None,
     folds: int,
     from_scratch: bool,
+    from_model: Path | None,
     seed: int,
 ) -> None:
     """Tables of genes and decoys give the objective that hill-climbing follows. A table of
@@ -59,16 +61,18 @@ def tool(
     Accuracy is measured by cross-validation, in which a gene and its decoys or candidates stay in
     one fold.
     """
-    from pasif_micro.errors import log
+    from pasif_micro.errors import UsageError, log
     from pasif_micro.formats.feature_table import joined, read_table
     from pasif_micro.formats.files import write_text
-    from pasif_micro.model.model import Model, bundled_ranking
-    from pasif_micro.training.ranker.fitting import fit_table, fold_table
+    from pasif_micro.model.model import Model
+    from pasif_micro.training.ranker.fitting import fit_table, fold_table, starting_ranker
 
     table = joined([read_table(path) for path in tables])
-    base = None if from_scratch else bundled_ranking().ranker
+    if from_scratch and from_model:
+        raise UsageError("give --from-scratch or --from-model, not both")
+    base = None if from_scratch else starting_ranker(Model.load(from_model) if from_model else None)
     fitted = fit_table(table, base, unit, loss, hidden, folds, seed)
-    Model({fitted.name: fitted.part}).save(output)
+    fitted.model.save(output)
     if report:
         write_text(report, fold_table(fitted.folds))
     log.info(

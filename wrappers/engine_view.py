@@ -31,7 +31,8 @@ def description(tool: Tool) -> list[str]:
 
 def settings(tool: Tool) -> list[Parameter]:
     """What the user fills in: the engine names the outputs and counts the cores."""
-    return [_for_engine(p) for p in tool.parameters if not isinstance(p, Output | Threads)]
+    offered = (parameter for parameter in tool.parameters if not parameter.shell_only)
+    return [_for_engine(p) for p in offered if not isinstance(p, Output | Threads)]
 
 
 def outputs(tool: Tool) -> list[Output]:

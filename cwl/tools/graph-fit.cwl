@@ -2,8 +2,7 @@
 cwlVersion: v1.2
 class: CommandLineTool
 label: Fit the splice graph's weights to trained sensors
-doc: Learns how much to believe each sensor, how long exons and introns are, and how isoforms differ
-  from one another in this species.
+doc: Learns how much to believe each sensor, and how long exons and introns are.
 $namespaces:
   edam: http://edamontology.org/
 hints:
@@ -49,6 +48,19 @@ inputs:
     doc: The default is 12 times the 99th percentile of these genes' introns.
     inputBinding:
       prefix: --max-intron
+  fit_variants:
+    type: boolean
+    label: Also learn how isoforms differ
+    doc: It takes thousands of genes with alternatives; fit the ranker on other genes afterwards.
+    default: false
+    inputBinding:
+      prefix: --fit-variants
+  from_model:
+    type: File?
+    label: Model that knows how isoforms differ
+    doc: pasif-micro model (edam:format_2333). The default is what the bundled species have taught.
+    inputBinding:
+      prefix: --from-model
   alignment:
     type: File?
     label: Whole-genome alignment

@@ -67,6 +67,12 @@ inputs:
     default: false
     inputBinding:
       prefix: --from-scratch
+  from_model:
+    type: File?
+    label: Model whose ranker to start from
+    doc: pasif-micro model (edam:format_2333).
+    inputBinding:
+      prefix: --from-model
   seed:
     type: int
     label: Random seed

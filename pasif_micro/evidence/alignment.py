@@ -1,5 +1,6 @@
 """What related genomes say about each base, as input to the network."""
 
+import hashlib
 from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import product
@@ -70,6 +71,13 @@ class AlignmentSignals:
         if len(alignment.genomes) < 2:
             raise FormatError(path, None, f"it holds no genome but {listed([reference])}")
         return cls(alignment, genomes or _nearest_first(alignment))
+
+    def digest(self) -> str:
+        """A fingerprint of what was read."""
+        state = hashlib.sha256(repr(self.genomes).encode())
+        for region in self._alignment.regions():
+            state.update(repr(region).encode() + self._alignment.cells(region).tobytes())
+        return state.hexdigest()
 
     def check_names(self, seqids: Iterable[str]) -> None:
         """Refuse a genome that has no sequence in the alignment."""
@@ -196,18 +204,18 @@ def _fill(
             theirs = _triples(row)
             gap = 0
             for at in range(length):
-                signals = table[ours[at], theirs[at]]
+                shown = table[ours[at], theirs[at]]
                 if row[at] & INSERTION:
-                    signals |= _INDEL
+                    shown |= _INDEL
                 if row[at] & LETTER_BITS == GAP:
                     gap += 1
                 else:
                     if row[at] & FRAMESHIFT:
-                        signals |= _SHIFT
+                        shown |= _SHIFT
                     if gap and gap % 3 and gap <= LONGEST_FRAMESHIFT:
                         counts[at - gap : at] += _SHIFT
                     gap = 0
-                counts[at] += signals
+                counts[at] += shown
         first += size
         levels = ((np.arange(size + 1) * LEVELS + size - 1) // size).astype(np.uint8)
         by_signal = counts.view(np.uint8).reshape(length, width)[_MARGIN:]

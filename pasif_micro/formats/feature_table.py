@@ -11,6 +11,7 @@ from pasif_micro.errors import FormatError, PasifError
 from pasif_micro.formats.files import FilePath, create_text, numbered_lines
 
 _LEADING = ["id", "group", "role", "label", "isoforms"]
+_WEIGHT = "weight"
 STRUCTURE, PRIMARY, ALTERNATIVE, GIVEN, ADDITION = ROLES = (
     "structure",
     "primary",
@@ -25,6 +26,7 @@ class FeatureTable:
     """Rows of one `group` (a gene and its decoys, or a locus) stay in one fold.
 
     `isoforms` counts the annotated isoforms at the locus of a primary or a given transcript.
+    `weights` even out the genomes of a training set; a file leaves them out when all are 1.
     """
 
     ids: NDArray[Any]
@@ -32,23 +34,26 @@ class FeatureTable:
     roles: NDArray[Any]
     labels: NDArray[np.bool_]
     isoforms: NDArray[np.int64]
+    weights: NDArray[np.float32]
     values: NDArray[np.float32]
     names: tuple[str, ...]
 
-    def columns(self) -> tuple[NDArray[Any], ...]:
-        return self.ids, self.groups, self.roles, self.labels, self.isoforms, self.values
+    def columns(self) -> dict[str, NDArray[Any]]:
+        return {name: column for name, column in vars(self).items() if name != "names"}
 
     def only(self, rows: NDArray[Any]) -> "FeatureTable":
-        ids, groups, roles, labels, isoforms, values = (column[rows] for column in self.columns())
-        return FeatureTable(ids, groups, roles, labels, isoforms, values, self.names)
+        chosen = {name: column[rows] for name, column in self.columns().items()}
+        return FeatureTable(**chosen, names=self.names)
 
 
 def joined(tables: Sequence[FeatureTable]) -> FeatureTable:
     if len({table.names for table in tables}) != 1:
         raise PasifError("the tables have different features; fit one kind of table at a time")
-    columns = zip(*(table.columns() for table in tables), strict=True)
-    ids, groups, roles, labels, isoforms, values = map(np.concatenate, columns)
-    return FeatureTable(ids, groups, roles, labels, isoforms, values, tables[0].names)
+    columns = {
+        name: np.concatenate([getattr(table, name) for table in tables])
+        for name in tables[0].columns()
+    }
+    return FeatureTable(**columns, names=tables[0].names)
 
 
 def table_cell(text: str) -> str:
@@ -58,13 +63,16 @@ def table_cell(text: str) -> str:
 
 
 def write_table(path: FilePath, table: FeatureTable) -> None:
-    # Nine digits bring every 32-bit number back exactly.
-    numbers = "\t".join(["%.9g"] * len(table.names))
+    names, values = table.names, table.values
+    if (table.weights != 1).any():
+        names, values = (_WEIGHT, *names), np.column_stack([table.weights, values])
+    numbers = "\t".join(["%.9g"] * len(names))  # nine digits bring a 32-bit number back exactly
+    leading = (table.ids, table.groups, table.roles, table.labels, table.isoforms)
     with create_text(path) as out:
-        out.write("\t".join([*_LEADING, *table.names]) + "\n")
-        for name, group, role, label, count, values in zip(*table.columns(), strict=True):
+        out.write("\t".join([*_LEADING, *names]) + "\n")
+        for name, group, role, label, count, row in zip(*leading, values, strict=True):
             out.write(f"{table_cell(name)}\t{table_cell(group)}\t{role}\t{int(label)}\t{count}\t")
-            out.write(numbers % tuple(values.tolist()) + "\n")
+            out.write(numbers % tuple(row.tolist()) + "\n")
 
 
 def read_table(path: FilePath) -> FeatureTable:
@@ -99,6 +107,10 @@ def read_table(path: FilePath) -> FeatureTable:
     if not texts:
         raise FormatError(path, None, "the table has no rows")
     ids, groups, roles = np.array(texts, object).T
-    values = np.stack(numbers)
-    labels, isoforms = values[:, 0] > 0, values[:, 1].astype(np.int64)
-    return FeatureTable(ids, groups, roles, labels, isoforms, values[:, 2:], tuple(header[5:]))
+    columns = dict(zip(header[3:], np.stack(numbers).T, strict=True))
+    labels, isoforms = columns.pop("label") > 0, columns.pop("isoforms").astype(np.int64)
+    weights = columns.pop(_WEIGHT, np.ones(len(ids), np.float32))
+    if not columns or (weights <= 0).any():
+        raise FormatError(path, None, "expected at least one feature, and weights above 0")
+    values = np.column_stack(list(columns.values()))
+    return FeatureTable(ids, groups, roles, labels, isoforms, weights, values, tuple(columns))

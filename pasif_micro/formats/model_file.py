@@ -1,38 +1,20 @@
 """The model file: named parts, each some arrays and some JSON settings, in one safetensors file."""
 
-import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import safetensors.numpy
-from numpy.typing import NDArray
 
 from pasif_micro.errors import FormatError
 from pasif_micro.formats.files import FilePath
+from pasif_micro.formats.migrations import migrated
+from pasif_micro.formats.parts import Part
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_MODEL_BYTES = 256 << 20
 _METADATA_KEY = "pasif-micro"  # one key only: safetensors writes several in no fixed order
-
-
-@dataclass(frozen=True)
-class Part:
-    """One trained component. `provenance` says how it was made, and never affects a result."""
-
-    arrays: Mapping[str, NDArray[Any]]
-    settings: Mapping[str, Any] = field(default_factory=dict)
-    provenance: Mapping[str, Any] = field(default_factory=dict)
-
-    def digest(self) -> str:
-        """A short fingerprint of everything that affects results."""
-        digest = hashlib.sha256(json.dumps(self.settings, sort_keys=True).encode())
-        for name, array in sorted(self.arrays.items()):
-            digest.update(f"{name}{array.shape}{array.dtype}".encode() + array.tobytes())
-        return digest.hexdigest()[:16]
 
 
 def write_parts(path: FilePath, parts: Mapping[str, Part]) -> None:
@@ -42,6 +24,8 @@ def write_parts(path: FilePath, parts: Mapping[str, Part]) -> None:
             name: {
                 "settings": part.settings,
                 "provenance": part.provenance,
+                "rows": part.rows,
+                "derived_from": part.derived_from,
                 "digest": part.digest(),
             }
             for name, part in parts.items()
@@ -75,9 +59,12 @@ def read_parts(path: FilePath) -> dict[str, Part]:
         parts = {}
         for name, entry in header["parts"].items():
             own = {k.split("/", 1)[1]: v for k, v in arrays.items() if k.startswith(f"{name}/")}
-            parts[name] = Part(own, dict(entry["settings"]), dict(entry["provenance"]))
-            if parts[name].digest() != entry["digest"]:
+            settings, provenance = dict(entry["settings"]), dict(entry["provenance"])
+            rows = dict(entry.get("rows", {}))
+            part = Part(own, settings, provenance, rows, entry.get("derived_from"))
+            if part.digest() != entry["digest"]:
                 raise ValueError("wrong checksum")
+            parts[name] = migrated(name, part, header["format_version"])
     except (
         *(ValueError, KeyError, TypeError, AttributeError, RecursionError),
         safetensors.SafetensorError,

@@ -6,7 +6,8 @@ import numpy as np
 
 from pasif_micro.compiled import compiled
 from pasif_micro.graph.edges import Graph
-from pasif_micro.graph.sites import SOURCE, Flags, Floats, Integers
+from pasif_micro.graph.sites import Flags, Floats, Integers
+from pasif_micro.kinds import Site
 
 
 class Decoding(NamedTuple):
@@ -51,7 +52,7 @@ def select_runs(bounds: Integers, chosen: Integers) -> tuple[Integers, Integers]
 def decode(graph: Graph, scores: Floats) -> Decoding:
     """Forward-backward and Viterbi, for every piece."""
     forward = np.full(graph.node_count, -np.inf)
-    forward[3 * np.flatnonzero(graph.sites.kind == SOURCE)] = 0.0
+    forward[3 * np.flatnonzero(graph.sites.kind == Site.SOURCE)] = 0.0
     mass = np.zeros(graph.node_count)
     mass[graph.sinks] = 1.0
     best_edge = np.full(graph.node_count, -1)
@@ -127,7 +128,7 @@ def paths_above(graph: Graph, scores: Floats, decoding: Decoding, posterior: flo
             break
         capacity = count
     edges = edges[:count]
-    starts = np.flatnonzero(graph.sites.kind[graph.left[edges]] == SOURCE)
+    starts = np.flatnonzero(graph.sites.kind[graph.left[edges]] == Site.SOURCE)
     return Paths(edges, np.append(starts, count))
 
 

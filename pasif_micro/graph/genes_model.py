@@ -6,33 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from pasif_micro.dna import GeneticCode
+from pasif_micro.graph.connecting import NEAR_GENE, Rules, build_graph
 from pasif_micro.graph.decoding import best_edges, decode
-from pasif_micro.graph.edges import (
-    EDGE_TYPES,
-    FIRST_EXON,
-    GAP,
-    INTRON,
-    LONG_INTRON,
-    NEAR_GENE,
-    OPEN_INTRON,
-    PASS,
-    Graph,
-    Rules,
-    build_graph,
-)
-from pasif_micro.graph.sites import (
-    IS_REAL,
-    KINDS,
-    START,
-    STOP,
-    Floats,
-    Floors,
-    Integers,
-    Pieces,
-    find_sites,
-)
+from pasif_micro.graph.edges import IS_EXON, IS_INTRON, Edge, Graph
+from pasif_micro.graph.sites import IS_REAL, Floats, Floors, Integers, Pieces, find_sites, one_of
 from pasif_micro.graph.structures import Structures, genes_along
-from pasif_micro.graph.terms import LengthBins, Prior, Term, Weights, edge_scores
+from pasif_micro.graph.terms import LengthBins, Term, Weights, by_kind, edge_scores
+from pasif_micro.kinds import Site
 from pasif_micro.sensors.track import Track
 
 _FLOORS = Floors(start=-7.5, stop=-8.5, splice=-7.0)
@@ -40,23 +20,17 @@ _PHASE_FLOOR = -8.5
 _PAIR_FLOOR = -10.0
 _END_STRENGTH = 0.0
 _BINS = LengthBins(per_octave=4, longest=1 << 17)
+_STATE_WEIGHTS = 0.3 * IS_EXON + np.where(one_of(Edge, Edge.INTRON), 0.1, 0.02 * IS_INTRON)
 
-
-def _by_type(exon: float, intron: float, long_intron: float) -> Floats:
-    table = np.zeros(EDGE_TYPES)
-    table[FIRST_EXON:], table[INTRON], table[[LONG_INTRON, OPEN_INTRON]] = exon, intron, long_intron
-    return table
-
-
-PRIORS = {
-    "type": Prior(np.zeros(EDGE_TYPES), 3.0),
-    "length": Prior(np.zeros((EDGE_TYPES, _BINS.count)), 2.0, step_spread=0.35),
-    "state_sum": Prior(_by_type(0.3, 0.1, 0.02), 2.0),
-    "state_mean": Prior(np.zeros(EDGE_TYPES), 0.5),
-    "site": Prior(np.where(IS_REAL, 0.0, -1.0), 3.0),
-    "phase_logit": Prior(np.full(KINDS, 0.7), 0.5),
-    "total_logit": Prior(np.zeros(KINDS), 0.5),
-    "positive_logit": Prior(np.zeros(KINDS), 0.5),
+TABLES = {
+    "type": by_kind(Edge, 0, 3.0),
+    "length": by_kind(Edge, 0, 2.0, _BINS.count, steps=0.35),
+    "state_sum": by_kind(Edge, _STATE_WEIGHTS, 2.0),
+    "state_mean": by_kind(Edge, 0, 0.5),
+    "site": by_kind(Site, np.where(IS_REAL, 0, -1), 3.0),
+    "phase_logit": by_kind(Site, 0.7, 0.5),
+    "total_logit": by_kind(Site, 0, 0.5),
+    "positive_logit": by_kind(Site, 0, 0.5),
 }
 
 
@@ -99,16 +73,16 @@ class GenesModel:
 
 def gene_terms(graph: Graph) -> list[Term]:
     sites, edge_type = graph.sites, graph.type
-    length = np.where(edge_type > GAP, graph.length, 0)
+    length = np.where(graph.is_genic, graph.length, 0)
     # Only a gene's distance from a near neighbour counts; the source and the chain are "far".
-    gaps = np.flatnonzero(edge_type == GAP)
-    after_stop = (sites.kind[graph.left[gaps]] == STOP) & (graph.source[gaps] % 3 == 0)
+    gaps = np.flatnonzero(edge_type == Edge.GAP)
+    after_stop = (sites.kind[graph.left[gaps]] == Site.STOP) & (graph.source[gaps] % 3 == 0)
     length[gaps] = np.where(after_stop, graph.length[gaps], 2 * NEAR_GENE)
-    scored = (edge_type != PASS).astype(np.float64)
+    scored = (edge_type != Edge.PASS).astype(np.float64)
 
     kind = np.repeat(sites.kind, 3)
     counts = np.ones((len(sites.kind), 3))
-    counts[(sites.kind == STOP) | (sites.kind == START), 1:] = 0
+    counts[(sites.kind == Site.STOP) | (sites.kind == Site.START), 1:] = 0
     total = (sites.total[:, None] * counts * IS_REAL[sites.kind, None]).ravel()
     return [
         Term("type", edge_type, scored),

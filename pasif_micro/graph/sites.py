@@ -1,5 +1,6 @@
 """The sites of a splice graph: where exons may begin and end, and what lies between them."""
 
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -7,40 +8,40 @@ from numpy.typing import NDArray
 
 from pasif_micro.compiled import compiled
 from pasif_micro.dna import GAP_CODON, Bases, GeneticCode, N
-from pasif_micro.sensors import scores as column
-from pasif_micro.sensors.scores import UNIT, Scores
+from pasif_micro.kinds import MOTIF_BEFORE, MOTIF_SITES, SPLICE_SITES, Site
+from pasif_micro.sensors.scores import (
+    ACCEPTOR_COLUMN,
+    CODING_COLUMN,
+    DONOR_COLUMN,
+    INTRON_COLUMN,
+    START_COLUMN,
+    STOP_COLUMN,
+    TRAIT_COLUMN,
+    UNIT,
+    VARIABLE_COLUMN,
+    Scores,
+    Trait,
+)
 from pasif_micro.sensors.track import Track
 
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
-# Kinds of site, in their order at one position. A site lies between two bases. The OPEN and CUT
-# kinds stand at the ends of a piece, for a gene that runs off it inside an intron or an exon.
-(
-    SOURCE,
-    OPEN_DONOR,
-    OPEN_ACCEPTOR,
-    STOP,
-    DONOR,
-    ACCEPTOR,
-    START,
-    CUT_DONOR,
-    CUT_ACCEPTOR,
-    SINK,
-) = range(10)
-KINDS = 10
-IS_REAL = np.isin(np.arange(KINDS), [STOP, DONOR, ACCEPTOR, START])
-BEGINS_EXON = np.isin(np.arange(KINDS), [OPEN_ACCEPTOR, ACCEPTOR, START])
 
-_MOTIF_BEFORE = 2 * (np.arange(KINDS) == ACCEPTOR) + 3 * (np.arange(KINDS) == STOP)
+def one_of(kinds: type[IntEnum], *chosen: IntEnum) -> Flags:
+    """A look-up table that says whether a kind is among these."""
+    return np.isin(np.arange(len(kinds)), chosen)
+
+
+IS_REAL, IS_SPLICE = one_of(Site, *MOTIF_SITES), one_of(Site, *SPLICE_SITES)
+BEGINS_EXON = one_of(Site, Site.OPEN_ACCEPTOR, Site.ACCEPTOR, Site.START)
+MOTIF_LENGTH_BEFORE = np.array([MOTIF_BEFORE.get(kind, 0) for kind in Site])
 
 LOWEST_LOGIT = -14.0
 # Columns of `Sites.sums`. Coding has one for each frame: where codons begin, modulo three.
 INTRON_SUM, CODING_SUM, VARIABLE_SUM = 0, 1, 4
 _KIND_BITS, _PIECE_SHIFT = 4, 36
-_INTRON, _CODING, _VARIABLE = column.INTRON, column.CODING, column.VARIABLE
-_START, _STOP, _DONOR, _ACCEPTOR = column.START, column.STOP, column.DONOR, column.ACCEPTOR
 
 
 class Pieces(NamedTuple):
@@ -60,9 +61,9 @@ class Pieces(NamedTuple):
 class Floors(NamedTuple):
     """The logit that a site needs in order to enter a graph."""
 
-    start: float
-    stop: float
-    splice: float
+    start: float = np.inf
+    stop: float = np.inf
+    splice: float = np.inf
 
 
 class Sites(NamedTuple):
@@ -87,20 +88,22 @@ def find_sites(
 ) -> Sites:
     """The sites above their floors, those at the ends of pieces, and any `forced` keys."""
     found = np.empty(2 * int((pieces.end - pieces.begin).sum()) + 4, np.int64)
-    limits = np.array(floors, np.float64) * UNIT
-    count = _scan(
-        track.bases, track.scores, pieces.begin, pieces.end, limits.astype(np.int64), found
-    )
+    limits = Floors(*np.trunc(np.multiply(floors, UNIT)).tolist())
+    count = _scan(track.bases, track.scores, pieces.begin, pieces.end, limits, found)
     number = np.arange(len(pieces.begin))
     keys = [
         found[:count],
-        site_keys(number, pieces.begin, SOURCE),
-        site_keys(number, pieces.end, SINK),
+        site_keys(number, pieces.begin, Site.SOURCE),
+        site_keys(number, pieces.end, Site.SINK),
     ]
     keys += [
-        site_keys(number, pieces.begin, k)[pieces.open_left] for k in (OPEN_DONOR, OPEN_ACCEPTOR)
+        site_keys(number, pieces.begin, k)[pieces.open_left]
+        for k in (Site.OPEN_DONOR, Site.OPEN_ACCEPTOR)
     ]
-    keys += [site_keys(number, pieces.end, k)[pieces.open_right] for k in (CUT_DONOR, CUT_ACCEPTOR)]
+    keys += [
+        site_keys(number, pieces.end, k)[pieces.open_right]
+        for k in (Site.CUT_DONOR, Site.CUT_ACCEPTOR)
+    ]
     ordered = np.sort(np.concatenate(keys if forced is None else [*keys, forced]), kind="stable")
     ordered = ordered[np.diff(ordered, prepend=-1) > 0]
 
@@ -113,17 +116,16 @@ def find_sites(
     _measure(track.bases, track.scores, breaks, position, kind, logits, sums, frame_floor)
     logits = np.maximum(logits / UNIT, LOWEST_LOGIT)
     odds = np.exp(logits)
-    is_splice = (kind == DONOR) | (kind == ACCEPTOR)
-    total = np.where(is_splice, np.log(odds[:, 0] + odds[:, 1] + odds[:, 2]), logits[:, 0])
+    total = np.where(IS_SPLICE[kind], np.log(odds[:, 0] + odds[:, 1] + odds[:, 2]), logits[:, 0])
     return Sites(ordered, ordered >> _PIECE_SHIFT, position, kind, logits, total, sums, frame_floor)
 
 
 def site_traits(track: Track, sites: Sites) -> Floats:
     """A row for each site. Those at the ends of pieces have zeros."""
     real = np.flatnonzero(IS_REAL[sites.kind])
-    motifs = sites.position[real] - _MOTIF_BEFORE[sites.kind[real]]
-    traits = np.zeros((len(sites.kind), len(column.Trait)))
-    traits[real] = track.scores[motifs, column.FIRST_TRAIT :] / UNIT
+    motifs = sites.position[real] - MOTIF_LENGTH_BEFORE[sites.kind[real]]
+    traits = np.zeros((len(sites.kind), len(Trait)))
+    traits[real] = track.scores[motifs, TRAIT_COLUMN:] / UNIT
     return traits
 
 
@@ -133,7 +135,7 @@ def _scan(
     scores: Scores,
     begins: Integers,
     ends: Integers,
-    floors: Integers,
+    floors: Floors,
     found: Integers,
 ) -> int:
     count = 0
@@ -141,21 +143,25 @@ def _scan(
         begin, end = begins[piece], ends[piece]
         for at in range(begin, end - 2):
             key = piece << _PIECE_SHIFT | at << _KIND_BITS
-            if scores[at, _START] > floors[0]:
-                found[count] = key | START
+            if scores[at, START_COLUMN] > floors.start:
+                found[count] = key | Site.START.value
                 count += 1
-            if scores[at, _STOP] > floors[1]:
-                found[count] = key + (3 << _KIND_BITS) | STOP
+            if scores[at, STOP_COLUMN] > floors.stop:
+                found[count] = key + (3 << _KIND_BITS) | Site.STOP.value
                 count += 1
-            donor = max(scores[at, _DONOR], scores[at, _DONOR + 1], scores[at, _DONOR + 2])
-            acceptor = max(
-                scores[at, _ACCEPTOR], scores[at, _ACCEPTOR + 1], scores[at, _ACCEPTOR + 2]
+            donor = max(
+                scores[at, DONOR_COLUMN], scores[at, DONOR_COLUMN + 1], scores[at, DONOR_COLUMN + 2]
             )
-            if donor > floors[2] and at > begin and bases[at - 1] != N:
-                found[count] = key | DONOR
+            acceptor = max(
+                scores[at, ACCEPTOR_COLUMN],
+                scores[at, ACCEPTOR_COLUMN + 1],
+                scores[at, ACCEPTOR_COLUMN + 2],
+            )
+            if donor > floors.splice and at > begin and bases[at - 1] != N:
+                found[count] = key | Site.DONOR.value
                 count += 1
-            elif acceptor > floors[2] and bases[at + 2] != N:
-                found[count] = key + (2 << _KIND_BITS) | ACCEPTOR
+            elif acceptor > floors.splice and bases[at + 2] != N:
+                found[count] = key + (2 << _KIND_BITS) | Site.ACCEPTOR.value
                 count += 1
     return count
 
@@ -175,7 +181,7 @@ def _measure(
     at = begin = frame = 0
     for site in range(len(position)):
         here = position[site]
-        if kind[site] == SOURCE:
+        if kind[site] == Site.SOURCE:
             at = begin = here
             frame = here % 3
             for each in range(5):
@@ -184,11 +190,11 @@ def _measure(
         while at < here:
             # This base is the first of a codon in `frame`, and the third of one in `ending`.
             ending = frame + 1 if frame < 2 else 0
-            running[INTRON_SUM] += scores[at, _INTRON]
-            running[VARIABLE_SUM] += scores[at, _VARIABLE]
-            running[CODING_SUM + frame] += scores[at, _CODING]
-            running[CODING_SUM + 3 - frame - ending] += scores[at, _CODING + 1]
-            running[CODING_SUM + ending] += scores[at, _CODING + 2]
+            running[INTRON_SUM] += scores[at, INTRON_COLUMN]
+            running[VARIABLE_SUM] += scores[at, VARIABLE_COLUMN]
+            running[CODING_SUM + frame] += scores[at, CODING_COLUMN]
+            running[CODING_SUM + 3 - frame - ending] += scores[at, CODING_COLUMN + 1]
+            running[CODING_SUM + ending] += scores[at, CODING_COLUMN + 2]
             if at >= begin + 2 and breaks[25 * bases[at - 2] + 5 * bases[at - 1] + bases[at]]:
                 earlier[ending], floor[ending] = floor[ending], at - 1
             at, frame = at + 1, ending
@@ -196,13 +202,13 @@ def _measure(
             sums[site, each] = running[each]
         for each in range(3):
             # A gene's own stop codon does not break its last exon.
-            own = kind[site] == STOP and floor[each] == here - 2
+            own = kind[site] == Site.STOP and floor[each] == here - 2
             frame_floor[site, each] = earlier[each] if own else floor[each]
-            if kind[site] == DONOR:
-                logits[site, each] = scores[here, _DONOR + each]
-            elif kind[site] == ACCEPTOR:
-                logits[site, each] = scores[here - 2, _ACCEPTOR + each]
-            elif kind[site] == START:
-                logits[site, each] = scores[here, _START]
-            elif kind[site] == STOP:
-                logits[site, each] = scores[here - 3, _STOP]
+            if kind[site] == Site.DONOR:
+                logits[site, each] = scores[here, DONOR_COLUMN + each]
+            elif kind[site] == Site.ACCEPTOR:
+                logits[site, each] = scores[here - 2, ACCEPTOR_COLUMN + each]
+            elif kind[site] == Site.START:
+                logits[site, each] = scores[here, START_COLUMN]
+            elif kind[site] == Site.STOP:
+                logits[site, each] = scores[here - 3, STOP_COLUMN]

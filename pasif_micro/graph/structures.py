@@ -5,24 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pasif_micro.genes import Chain
+from pasif_micro.genes import Chain, bases_before
 from pasif_micro.graph.decoding import Paths, select_runs
-from pasif_micro.graph.edges import FIRST_EXON, GAP, INTRON, Graph
-from pasif_micro.graph.sites import (
-    ACCEPTOR,
-    CUT_ACCEPTOR,
-    CUT_DONOR,
-    DONOR,
-    OPEN_ACCEPTOR,
-    OPEN_DONOR,
-    START,
-    STOP,
-    Flags,
-    Integers,
-    site_keys,
-)
+from pasif_micro.graph.edges import Edge, Graph
+from pasif_micro.graph.sites import Flags, Integers, site_keys
+from pasif_micro.kinds import Site
 
-Node = tuple[int, int, int]  # position, kind, phase
+
+class Node(NamedTuple):
+    position: int
+    kind: Site
+    phase: int
 
 
 class Structures(NamedTuple):
@@ -55,6 +48,10 @@ class Structures(NamedTuple):
     def ends(self) -> Integers:
         return self.position[self.bounds[1:] - 1]
 
+    def shifted(self, shifts: Integers) -> "Structures":
+        """With each transcript moved by its own amount."""
+        return self._replace(position=self.position + np.repeat(shifts, np.diff(self.bounds)))
+
     def select(self, chosen: Integers) -> "Structures":
         steps, bounds = select_runs(self.bounds, chosen)
         return Structures(self.position[steps], self.kind[steps], self.phase[steps], bounds)
@@ -80,8 +77,8 @@ class Structures(NamedTuple):
 
 def genes_along(graph: Graph, edges: Integers) -> Paths:
     """Cut whole paths into one run for each gene."""
-    edges = edges[graph.type[edges] >= GAP]
-    return Paths(edges, np.append(np.flatnonzero(graph.type[edges] == GAP), len(edges)))
+    edges = edges[graph.type[edges] != Edge.PASS]
+    return Paths(edges, np.append(np.flatnonzero(graph.type[edges] == Edge.GAP), len(edges)))
 
 
 def nodes_of(
@@ -89,35 +86,25 @@ def nodes_of(
 ) -> list[Node]:
     """A transcript's nodes, cut off at `begin` and `end`. Empty if it stops short of them."""
     nodes: list[Node] = []
-    read = -phase
-    for index, (left, right) in enumerate(cds):
+    for index, ((left, right), read) in enumerate(zip(cds, bases_before(cds, phase), strict=False)):
         low, high = max(left, begin), min(right, end)
         if low < high:
             first, last = index == 0, index == len(cds) - 1
-            entry, exit_ = START if first else ACCEPTOR, STOP if last else DONOR
+            entry, exit_ = Site.START if first else Site.ACCEPTOR, Site.STOP if last else Site.DONOR
             if left < begin or (left == begin and not (first and has_start)):
-                entry = OPEN_ACCEPTOR
+                entry = Site.OPEN_ACCEPTOR
             elif first and not has_start:
                 return []
             elif not first and not nodes:
-                nodes.append((begin, OPEN_DONOR, read % 3))
+                nodes.append(Node(begin, Site.OPEN_DONOR, read % 3))
             if right > end or (right == end and not (last and has_stop)):
-                exit_ = CUT_DONOR
+                exit_ = Site.CUT_DONOR
             elif last and not has_stop:
                 return []
             nodes += [
-                (low, entry, (read + low - left) % 3),
-                (high, exit_, (read + high - left) % 3),
+                Node(low, entry, (read + low - left) % 3),
+                Node(high, exit_, (read + high - left) % 3),
             ]
-        read += right - left
-    if nodes and nodes[-1][1] == DONOR:
-        nodes.append((end, CUT_ACCEPTOR, nodes[-1][2]))
+    if nodes and nodes[-1].kind == Site.DONOR:
+        nodes.append(Node(end, Site.CUT_ACCEPTOR, nodes[-1].phase))
     return nodes
-
-
-def is_exon(graph: Graph) -> Flags:
-    return graph.type >= FIRST_EXON
-
-
-def is_intron(graph: Graph) -> Flags:
-    return (graph.type >= INTRON) & (graph.type < FIRST_EXON)

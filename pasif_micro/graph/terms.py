@@ -1,12 +1,16 @@
 """Edge scores that are linear in named tables of weights."""
 
 from collections.abc import Mapping, Sequence
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from pasif_micro.formats.parts import Part, require_known
 from pasif_micro.graph.edges import Graph
 from pasif_micro.graph.sites import Floats, Integers
+from pasif_micro.kinds import names
 
 Weights = Mapping[str, Floats]
 
@@ -20,12 +24,38 @@ class Term(NamedTuple):
     on_nodes: bool = False
 
 
-class Prior(NamedTuple):
-    """A table's weights before any data, and how far the data may move them."""
+class Table(NamedTuple):
+    """A table of weights: its rows' names, its weights before any data, and how far the data may
+    move them."""
 
+    rows: Sequence[str]
     mean: Floats
     spread: float
     step_spread: float = np.inf  # between neighbours along the last axis
+
+
+def by_kind(
+    kinds: type[IntEnum], mean: ArrayLike, spread: float, columns: int = 0, steps: float = np.inf
+) -> Table:
+    """A table with a row for each kind of edge or of site."""
+    shape = (len(kinds), columns) if columns else (len(kinds),)
+    return Table(names(kinds), np.full(shape, mean, np.float64), spread, steps)
+
+
+def stored_weights(part: Part, owner: str, tables: Mapping[str, Table]) -> Weights:
+    stored = (name for name in part.arrays if name.startswith(f"{owner}."))
+    require_known("graph terms", stored, (f"{owner}.{name}" for name in tables))
+    return {
+        name: part.table(f"{owner}.{name}", table.rows, table.mean.shape[1:])
+        for name, table in tables.items()
+    }
+
+
+def weights_part(owner: str, weights: Weights, tables: Mapping[str, Table]) -> Part:
+    return Part(
+        {f"{owner}.{name}": array for name, array in weights.items()},
+        rows={f"{owner}.{name}": tables[name].rows for name in weights},
+    )
 
 
 class LengthBins:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from pasif_micro.compiled import compiled
 from pasif_micro.dna import Bases
-from pasif_micro.formats.model_file import Part
+from pasif_micro.formats.parts import Part
 from pasif_micro.hill_climbing import rho
 from pasif_micro.sensors.classic import imm
 from pasif_micro.sensors.classic.bssm import SiteScorer, motif_places, site_models

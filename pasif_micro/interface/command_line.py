@@ -48,11 +48,12 @@ def suite_of(tools: Sequence[Tool]) -> click.Group:
 
 def command_for(tool: Tool) -> click.Command:
     files = [p for p in tool.parameters if isinstance(p, Input) and p.positional]
+    has_manifest = any(parameter.name == "manifest" for parameter in tool.parameters)
     arguments = [f"{p.name.upper()}: {_help(p)}" for p in files]
     return _version(
         click.Command(
             tool.name,
-            params=[_click_parameter(parameter) for parameter in tool.parameters],
+            params=[_click_parameter(parameter, has_manifest) for parameter in tool.parameters],
             callback=lambda **values: _guarded(tool, values),
             help="\n\n".join([f"{tool.summary}.", tool.description, *arguments]),
             short_help=tool.summary,
@@ -74,13 +75,16 @@ def _help(parameter: Parameter) -> str:
     return text
 
 
-def _click_parameter(parameter: Parameter) -> click.Parameter:
+def _click_parameter(parameter: Parameter, has_manifest: bool) -> click.Parameter:
     names = [f"--{parameter.name}", parameter.keyword]
     settings: dict[str, Any] = {"help": _help(parameter), "required": parameter.required}
     match parameter:
         case Input(positional=True, multiple=multiple):
             return click.Argument(
-                [parameter.keyword], type=_READABLE, nargs=-1 if multiple else 1, required=True
+                [parameter.keyword],
+                type=_READABLE,
+                nargs=-1 if multiple else 1,
+                required=not has_manifest,
             )
         case Input(multiple=multiple):
             settings |= {"type": _READABLE, "multiple": multiple}

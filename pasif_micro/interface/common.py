@@ -5,6 +5,7 @@ from pasif_micro.interface.declaration import (
     FASTA,
     MAF,
     MODEL,
+    TSV,
     Choice,
     Input,
     Integer,
@@ -21,6 +22,15 @@ TRAINING_GENES = Input(
     "From gff-culler, gthxml-culler or corpus-split; any other annotation is culled first.",
     format=ANNOTATION,
     positional=True,
+)
+# It names other files, which an engine would neither stage nor be able to keep a user away from.
+MANIFEST = Input(
+    "manifest",
+    "Several genomes",
+    "A row for each, with its genes. It takes the place of the two arguments.",
+    format=TSV,
+    advanced=True,
+    shell_only=True,
 )
 MODEL_CHOICE = (
     Choice("species", "Bundled model", options=SPECIES),

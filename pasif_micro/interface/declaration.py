@@ -56,6 +56,7 @@ class Parameter:
     _: KW_ONLY
     required: bool = False
     advanced: bool = False
+    shell_only: bool = False  # engines do not offer it
 
     @property
     def keyword(self) -> str:
@@ -66,7 +67,7 @@ class Parameter:
 @dataclass(frozen=True, kw_only=True)
 class Input(Parameter):
     format: Format
-    positional: bool = False  # and so required
+    positional: bool = False  # and so required, unless the tool takes a manifest in its place
     multiple: bool = False
 
 

@@ -8,13 +8,11 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
-SITE_NAMES = ("start", "donor", "acceptor", "stop")
-
 
 class LocusSites(NamedTuple):
-    """Every site of every locus, in order. The two ends of a locus are sites of no kind."""
+    """Every site of every locus, in order."""
 
-    is_kind: dict[str, Array]  # by each of SITE_NAMES
+    kind: Array
     known: Array  # the reference has it
     opens_locus: Array
     position: Array

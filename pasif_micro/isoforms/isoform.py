@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from pasif_micro.genes import Chain
-from pasif_micro.graph.sites import OPEN_DONOR, START, STOP, Flags, Floats, Integers
+from pasif_micro.graph.sites import Flags, Floats, Integers
 from pasif_micro.isoforms.variants import Variants
+from pasif_micro.kinds import Site
 
 
 class Isoform(NamedTuple):
@@ -44,8 +45,11 @@ def likely_isoforms(
             isoforms = []
         locus = int(found.locus[index])
         low, high = structures.bounds[index : index + 2].tolist()
-        has_start, has_stop = structures.kind[low] == START, structures.kind[high - 1] == STOP
-        low += int(structures.kind[low] == OPEN_DONOR)
+        has_start, has_stop = (
+            structures.kind[low] == Site.START,
+            structures.kind[high - 1] == Site.STOP,
+        )
+        low += int(structures.kind[low] == Site.OPEN_DONOR)
         high -= (high - low) % 2
         ends = (structures.position[low:high] - shifts[locus]).tolist()
         isoforms.append(

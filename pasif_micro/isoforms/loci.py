@@ -3,8 +3,9 @@
 import numpy as np
 
 from pasif_micro.graph.genes_model import FoundGenes
-from pasif_micro.graph.sites import START, STOP, Integers, Pieces
+from pasif_micro.graph.sites import Integers, Pieces
 from pasif_micro.graph.structures import Structures
+from pasif_micro.kinds import Site
 
 
 def flank_for(max_intron: int) -> int:
@@ -14,8 +15,8 @@ def flank_for(max_intron: int) -> int:
 
 def loci_around(references: Structures, low: Integers, high: Integers, flank: int) -> Pieces:
     """Each reference with its flanks, between limits. It is open where the reference is partial."""
-    open_left = references.kind[references.bounds[:-1]] != START
-    open_right = references.kind[references.bounds[1:] - 1] != STOP
+    open_left = references.kind[references.bounds[:-1]] != Site.START
+    open_right = references.kind[references.bounds[1:] - 1] != Site.STOP
     begins, ends = references.begins, references.ends
     begin = np.where(open_left, begins, np.maximum(begins - flank, np.minimum(low, begins)))
     end = np.where(open_right, ends, np.minimum(ends + flank, np.maximum(high, ends)))

@@ -8,19 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pasif_micro.graph.connecting import KNOWN_STRENGTH, Rules, build_graph
 from pasif_micro.graph.decoding import Paths
-from pasif_micro.graph.edges import EDGE_TYPES, KNOWN_STRENGTH, Rules, build_graph
+from pasif_micro.graph.edges import Edge
 from pasif_micro.graph.genes_model import GenesModel, gene_terms
 from pasif_micro.graph.sites import (
-    ACCEPTOR,
     BEGINS_EXON,
     CODING_SUM,
-    DONOR,
     IS_REAL,
-    KINDS,
-    SOURCE,
-    START,
-    STOP,
+    IS_SPLICE,
     VARIABLE_SUM,
     Flags,
     Floats,
@@ -30,9 +26,10 @@ from pasif_micro.graph.sites import (
     find_sites,
     site_traits,
 )
-from pasif_micro.graph.structures import Structures, is_exon, is_intron
-from pasif_micro.graph.terms import LengthBins, Prior, Term, edge_scores
-from pasif_micro.isoforms.candidates import SITE_NAMES, LocusSites, Steps, latest
+from pasif_micro.graph.structures import Structures
+from pasif_micro.graph.terms import LengthBins, Table, Term, by_kind, edge_scores
+from pasif_micro.isoforms.candidates import LocusSites, Steps, latest
+from pasif_micro.kinds import Site
 from pasif_micro.sensors.scores import UNIT, Trait
 from pasif_micro.sensors.track import Track
 
@@ -40,39 +37,30 @@ _FLOORS = Floors(start=-10.0, stop=-39.0, splice=-8.5)
 _PAIR_FLOOR = -7.5
 _NO_LIMIT = 1 << 40
 _BINS = LengthBins(per_octave=2, longest=4096)
-# How an edge stands to the reference: its own; or new, with each end's site known or not.
-_NOVELTIES = 5
+_NOVELTIES = 5  # an edge of the reference; or a new one, with each end's site known or not
 
-
-def _priors() -> dict[str, Prior]:
-    novelty = np.full((EDGE_TYPES, _NOVELTIES), -1.0)
-    novelty[:, 0] = 0.0
-    by_bin = Prior(np.zeros((EDGE_TYPES, _BINS.count)), 1.0, step_spread=0.3)
-    by_type = Prior(np.zeros(EDGE_TYPES), 0.3)
-    # Columns: a new site, a site of the reference.
-    by_site = Prior(np.zeros((KINDS, 2)), 0.3)
-    return {
-        "novelty": Prior(novelty, 1.5),
-        "gene_score": Prior(np.full((EDGE_TYPES, 2), 0.25), 0.2),
-        "lost": by_bin,
-        "gained": by_bin,
-        "shifted": by_bin,
-        "lost_in_frame": Prior(np.zeros(EDGE_TYPES), 1.0),
-        "lost_share": Prior(np.zeros(EDGE_TYPES), 1.0),
-        "lost_variable": by_type,
-        "lost_coding": by_type,
-        "gained_variable": by_type,
-        "gained_coding": by_type,
-        "site_total": Prior(np.tile([0.25, -0.1], (KINDS, 1)), 0.3),
-        "site_phase": by_site,
-        "site_variability": by_site,
-        "site_covered": by_site,
-        "site_usage": by_site,
-        "earlier_starts": Prior(np.zeros((2, 4)), 1.0),
-    }
-
-
-PRIORS = _priors()
+_BY_BIN = by_kind(Edge, 0, 1.0, _BINS.count, steps=0.3)
+_BY_EDGE = by_kind(Edge, 0, 0.3)
+_BY_SITE = by_kind(Site, 0, 0.3, 2)  # columns: a new site, a site of the reference
+TABLES = {
+    "novelty": by_kind(Edge, [0, -1, -1, -1, -1], 1.5, _NOVELTIES),
+    "gene_score": by_kind(Edge, 0.25, 0.2, 2),
+    "lost": _BY_BIN,
+    "gained": _BY_BIN,
+    "shifted": _BY_BIN,
+    "lost_in_frame": by_kind(Edge, 0, 1.0),
+    "lost_share": by_kind(Edge, 0, 1.0),
+    "lost_variable": _BY_EDGE,
+    "lost_coding": _BY_EDGE,
+    "gained_variable": _BY_EDGE,
+    "gained_coding": _BY_EDGE,
+    "site_total": by_kind(Site, [0.25, -0.1], 0.3, 2),
+    "site_phase": _BY_SITE,
+    "site_variability": _BY_SITE,
+    "site_covered": _BY_SITE,
+    "site_usage": _BY_SITE,
+    "earlier_starts": Table(("first_in_exon", "later_in_exon"), np.zeros((2, 4)), 1.0),
+}
 
 
 class Changes(NamedTuple):
@@ -110,7 +98,7 @@ class Loci:
         frames = np.full(len(sites.keys), -1)
         in_exon = BEGINS_EXON[references.kind]
         frames[on_reference[in_exon]] = (references.position - references.phase)[in_exon] % 3
-        self._last_known = latest(self.known | (sites.kind == SOURCE))
+        self._last_known = latest(self.known | (sites.kind == Site.SOURCE))
         self._frames = frames[self._last_known]
 
     def follow(self, structures: Structures, pieces: Integers) -> tuple[Paths, Flags]:
@@ -118,7 +106,7 @@ class Loci:
         graph = self.graph
         inner, present = structures.edges_in(graph, pieces)
         nodes = structures.nodes_in(graph, pieces)
-        sources = 3 * np.flatnonzero(graph.sites.kind == SOURCE)[pieces]
+        sources = 3 * np.flatnonzero(graph.sites.kind == Site.SOURCE)[pieces]
         into = graph.edges_between(sources, nodes[structures.bounds[:-1]])
         out = graph.edges_between(nodes[structures.bounds[1:] - 1], graph.sinks[pieces])
         places = np.stack([inner.bounds[:-1], inner.bounds[1:]], 1).ravel()
@@ -136,7 +124,7 @@ class Loci:
 
     @cached_property
     def reference_length(self) -> Integers:
-        sources = np.flatnonzero(self.graph.sites.kind == SOURCE)
+        sources = np.flatnonzero(self.graph.sites.kind == Site.SOURCE)
         return self.coding_before[self.graph.sinks // 3] - self.coding_before[sources]
 
     @cached_property
@@ -144,7 +132,7 @@ class Loci:
         graph, sites, frames = self.graph, self.graph.sites, self._frames[:-1]
         widths, steps = np.diff(sites.position), np.diff(sites.sums, axis=0)
         coding_steps = steps[np.arange(len(frames)), CODING_SUM + frames]
-        exon = is_exon(graph)
+        exon = graph.is_exon
 
         def in_own_frame(by_interval: Integers) -> Integers:
             running = np.stack([self._running(by_interval * (frames == f)) for f in range(3)], 1)
@@ -173,11 +161,11 @@ class Loci:
         """By site: other ATGs before it in the reference's frame, in this exon and in all; and
         whether it is one itself."""
         sites = self.graph.sites
-        inner = (sites.kind == START) & (self._frames == sites.position % 3) & ~self.known
+        inner = (sites.kind == Site.START) & (self._frames == sites.position % 3) & ~self.known
         before = np.cumsum(inner) - inner
         return (
             before - before[self._last_known],
-            before - before[latest(sites.kind == SOURCE)],
+            before - before[latest(sites.kind == Site.SOURCE)],
             inner,
         )
 
@@ -189,7 +177,7 @@ class Loci:
         by_site = np.repeat(2 * sites.kind + self.known, 3)
         in_exon, in_gene, inner = self.earlier_starts
         start_rank = np.repeat(4 * (in_exon > 0) + in_gene.clip(max=3), 3)
-        traits, is_splice = self._traits.T, np.isin(sites.kind, (DONOR, ACCEPTOR))
+        traits, is_splice = self._traits.T, IS_SPLICE[sites.kind]
         variability = np.where(self.known, traits[Trait.OPTIONAL], traits[Trait.MINOR])
 
         def of_sites(name: str, values: Floats) -> Term:
@@ -217,10 +205,9 @@ class Loci:
 
     def described_sites(self) -> LocusSites:
         sites, (in_exon, in_gene, inner) = self.graph.sites, self.earlier_starts
-        kinds = zip(SITE_NAMES, (START, DONOR, ACCEPTOR, STOP), strict=True)
-        opens_locus = sites.kind == SOURCE
+        opens_locus = sites.kind == Site.SOURCE
         return LocusSites(
-            is_kind={name: sites.kind == kind for name, kind in kinds},
+            kind=sites.kind,
             known=self.known,
             opens_locus=opens_locus,
             position=sites.position,
@@ -238,8 +225,8 @@ class Loci:
         return Steps(
             left=graph.left[edges],
             right=graph.right[edges],
-            is_exon=is_exon(graph)[edges],
-            is_intron=is_intron(graph)[edges],
+            is_exon=graph.is_exon[edges],
+            is_intron=graph.is_intron[edges],
             length=graph.length[edges],
             state_sum=graph.state_sum[edges],
             posterior=edge_posterior[edges],

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
+from math import inf
 
 import numpy as np
 
-from pasif_micro.formats.model_file import Part
+from pasif_micro.formats.parts import Part, require_known
 from pasif_micro.isoforms.candidates import Array, Candidates
 from pasif_micro.isoforms.features import candidate_features
 from pasif_micro.perceptron import Perceptron
@@ -38,18 +39,20 @@ class Ranker:
         arrays = self.primary.arrays("primary") | self.alternative.arrays("alternative")
         settings = {
             "features": list(self.features),
-            "thresholds": asdict(self.thresholds),
+            "thresholds": {k: None if v == inf else v for k, v in asdict(self.thresholds).items()},
             "longer_share": self.longer_share,
         }
         return Part(arrays, settings, provenance)
 
     @classmethod
     def from_part(cls, part: Part) -> "Ranker":
+        cuts = part.settings["thresholds"]
+        require_known("thresholds", cuts, asdict(Thresholds()))
         return cls(
             tuple(part.settings["features"]),
             Perceptron.from_arrays("sigmoid", part.arrays, "primary"),
             Perceptron.from_arrays("sigmoid", part.arrays, "alternative"),
-            Thresholds(**part.settings["thresholds"]),
+            Thresholds(**{name: inf if cut is None else cut for name, cut in cuts.items()}),
             float(part.settings["longer_share"]),
         )
 
@@ -60,6 +63,7 @@ def candidate_probabilities(candidates: Candidates, ranker: Ranker | None) -> Ar
         probabilities = np.exp(candidates.gene_log_posterior) * candidates.existence
     else:
         features = candidate_features(candidates)
+        require_known("ranker features", ranker.features, features)
         values = np.stack([features[name] for name in ranker.features], axis=1)
         probabilities = ranker.alternative(values)
         references = candidates.rank == 0

@@ -6,15 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from pasif_micro.dna import genetic_code
-from pasif_micro.formats.model_file import Part
+from pasif_micro.formats.parts import Part
 from pasif_micro.graph import genes_model
 from pasif_micro.graph.decoding import Paths, decode, paths_above
 from pasif_micro.graph.genes_model import GenesModel
 from pasif_micro.graph.sites import Floats, Integers, Pieces
 from pasif_micro.graph.structures import Structures
-from pasif_micro.graph.terms import Prior, Weights, edge_scores
+from pasif_micro.graph.terms import Weights, edge_scores, stored_weights
 from pasif_micro.isoforms.candidates import Candidates
-from pasif_micro.isoforms.locus_graph import PRIORS, Loci
+from pasif_micro.isoforms.locus_graph import TABLES, Loci
 from pasif_micro.sensors.track import Track
 
 LEAST_POSTERIOR = 4e-4
@@ -30,20 +30,10 @@ class Variants(NamedTuple):
     node_posterior: Floats  # of the exon or intron that leads to each node
 
 
-def stored_weights(part: Part, owner: str, priors: dict[str, Prior]) -> Weights:
-    return {k: part.arrays[f"{owner}.{k}"].reshape(prior.mean.shape) for k, prior in priors.items()}
-
-
 @dataclass(frozen=True)
 class VariantsModel:
     genes: GenesModel
     weights: Weights
-
-    def arrays(self) -> dict[str, Floats]:
-        tables = {"genes": self.genes.weights, "variants": self.weights}
-        return {
-            f"{owner}.{k}": table for owner, each in tables.items() for k, table in each.items()
-        }
 
     @classmethod
     def from_part(cls, part: Part) -> "VariantsModel":
@@ -52,9 +42,9 @@ class VariantsModel:
             genetic_code(settings["genetic_code"]),
             int(settings["min_intron"]),
             int(settings["max_intron"]),
-            stored_weights(part, "genes", genes_model.PRIORS),
+            stored_weights(part, "genes", genes_model.TABLES),
         )
-        return cls(genes, stored_weights(part, "variants", PRIORS))
+        return cls(genes, stored_weights(part, "variants", TABLES))
 
     def search(
         self, track: Track, pieces: Pieces, references: Structures, posterior: Floats | None

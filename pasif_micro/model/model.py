@@ -8,18 +8,21 @@ from typing import TYPE_CHECKING, TypeVar
 from pasif_micro.dna import GeneticCode, genetic_code
 from pasif_micro.errors import PasifError, UsageError
 from pasif_micro.formats.files import FilePath
-from pasif_micro.formats.model_file import Part, read_parts, write_parts
+from pasif_micro.formats.model_file import read_parts, write_parts
+from pasif_micro.formats.parts import Part, require_known
+from pasif_micro.sensors.profile import NO_PROFILE, Profile
 from pasif_micro.species import SPECIES
 
 if TYPE_CHECKING:
+    from pasif_micro.evidence.alignment import AlignmentSignals
     from pasif_micro.isoforms.ranker import Ranker
     from pasif_micro.isoforms.variants import VariantsModel
     from pasif_micro.sensors.scores import Sensors
-    from pasif_micro.sensors.track import SignalSource
 
 BUNDLED = Path(__file__).parent.with_name("models")
 MADE_BY = {
     "net": "net-train",
+    "profile": "net-train",
     "bssm": "bssm-train",
     "imm": "imm-train",
     "graph": "graph-fit",
@@ -62,24 +65,18 @@ class Model:
         names = []
         for model in models:
             names.append(model.name)
+            require_known("parts", model.parts, [*MADE_BY, "variants"])
             for name, part in model.parts.items():
-                if (
-                    parts.setdefault(name, part) is not part
-                    and parts[name].digest() != part.digest()
-                ):
+                first = parts.setdefault(name, part)
+                if first is not part and first.digest() != part.digest():
                     raise PasifError(
                         f"{model.name} holds a second, different {name} part; give one"
                     )
-        if (
-            len(
-                {p.settings["genetic_code"] for p in parts.values() if "genetic_code" in p.settings}
-            )
-            > 1
-        ):
+        if len(_genetic_codes(parts)) > 1:
             raise PasifError("the parts were trained with different genetic codes")
         fitted_to = parts["graph"].settings.get("sensor_digests", {}) if "graph" in parts else {}
-        for name, digest in fitted_to.items():
-            if name in parts and parts[name].digest() != digest:
+        for name, identity in fitted_to.items():
+            if name in parts and parts[name].identity() != identity:
                 raise PasifError(
                     f"the graph was fitted to another {name} part; run graph-fit again"
                 )
@@ -105,10 +102,23 @@ class Model:
         except Exception as error:
             raise PasifError(f"{self.name} is damaged ({error!r:.80}); train it again") from error
 
+    def with_code(self, code: GeneticCode) -> "Model":
+        """The same weights, reading another genetic code."""
+        if code is self.code:
+            return self
+        recoded = {
+            name: part.in_another_form(settings={**part.settings, "genetic_code": code.number})
+            for name, part in self.parts.items()
+            if "genetic_code" in part.settings
+        }
+        return Model(self.parts | recoded, self.name)
+
+    def with_profile(self, profile: Profile) -> "Model":
+        return Model(self.parts | {"profile": profile.part()}, self.name)
+
     @cached_property
     def code(self) -> GeneticCode:
-        numbers = [part.settings.get("genetic_code") for part in self.parts.values()]
-        return genetic_code(next(filter(None, numbers), 1))
+        return genetic_code(min(_genetic_codes(self.parts), default=1))
 
     @property
     def sensor_kind(self) -> str:
@@ -119,37 +129,29 @@ class Model:
         return "net" if "net" in fitted_to else "classic"
 
     @property
+    def reads_profile(self) -> bool:
+        return self.sensor_kind == "net" and "stem.constants" in self.part("net").arrays
+
+    @property
     def knows_junctions(self) -> bool:
         """Whether the sensors have learnt which splice sites RNA-seq shows."""
         return self.sensor_kind == "net" and "junctions" in self.part("net").settings
+
+    @cached_property
+    def profile(self) -> Profile:
+        if "profile" not in self.parts:
+            return NO_PROFILE
+        return self.build(lambda: Profile.from_part(self.parts["profile"]))
 
     @cached_property
     def sensors(self) -> "Sensors":
         if self.sensor_kind == "net":
             from pasif_micro.sensors.net.sensor import NetSensors
 
-            return self.build(lambda: NetSensors(self.part("net")))
+            return self.build(lambda: NetSensors(self.part("net"), self.profile))
         from pasif_micro.sensors.classic.sensor import ClassicSensors
 
         return self.build(lambda: ClassicSensors(self.part("bssm"), self.part("imm")))
-
-    def alignment_signals(
-        self, alignment: FilePath | None, reference: str | None
-    ) -> "SignalSource | None":
-        """An alignment, read for the genomes that the network was trained with."""
-        check_alignment_options(alignment, reference)
-        genomes = self.part("net").settings.get("genomes") if self.sensor_kind == "net" else None
-        if alignment is None or reference is None:
-            if genomes:
-                raise UsageError(
-                    f"{self.name} was trained with an alignment; give --alignment and --reference"
-                )
-            return None
-        if not genomes:
-            raise UsageError(f"{self.name} was trained without an alignment; leave out --alignment")
-        from pasif_micro.evidence.alignment import AlignmentSignals
-
-        return AlignmentSignals.read(alignment, reference, genomes)
 
     @cached_property
     def search(self) -> "VariantsModel":
@@ -161,16 +163,38 @@ class Model:
     def ranker(self) -> "Ranker | None":
         from pasif_micro.isoforms.ranker import Ranker
 
-        return (
-            self.build(lambda: Ranker.from_part(self.parts["ranker"]))
-            if "ranker" in self.parts
-            else None
-        )
+        if "ranker" not in self.parts:
+            return None
+        return self.build(lambda: Ranker.from_part(self.parts["ranker"]))
+
+    def alignment_signals(
+        self, alignment: FilePath | None, reference: str | None
+    ) -> "AlignmentSignals | None":
+        """An alignment, read for the genomes that the network was trained with."""
+        genomes = self.part("net").settings.get("genomes") if self.sensor_kind == "net" else None
+        if genomes and alignment is None and reference is None:
+            raise UsageError(
+                f"{self.name} was trained with an alignment; give --alignment and --reference"
+            )
+        if alignment and reference and not genomes:
+            raise UsageError(f"{self.name} was trained without an alignment; leave out --alignment")
+        return read_signals(alignment, reference, genomes)
 
 
-def check_alignment_options(alignment: FilePath | None, reference: str | None) -> None:
-    if (alignment is None) != (reference is None):
+def read_signals(
+    alignment: FilePath | None, reference: str | None, genomes: list[str] | None = None
+) -> "AlignmentSignals | None":
+    if alignment is None and reference is None:
+        return None
+    if alignment is None or reference is None:
         raise UsageError("--alignment and --reference go together")
+    from pasif_micro.evidence.alignment import AlignmentSignals
+
+    return AlignmentSignals.read(alignment, reference, genomes)
+
+
+def _genetic_codes(parts: Mapping[str, Part]) -> set[int]:
+    return {p.settings["genetic_code"] for p in parts.values() if "genetic_code" in p.settings}
 
 
 def bundled_ranking() -> Model:

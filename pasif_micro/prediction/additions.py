@@ -37,10 +37,9 @@ def propose(
     runs = []
     for transcript, index in zip(transcripts, owner.tolist(), strict=True):
         cds = _on_strand(transcript.cds, job[index].stretch)
-        shift = int(track.shifts[index])
-        nodes = nodes_of(cds, 0, True, True, cds[0][0], cds[-1][1])
-        runs.append([(position + shift, kind, phase) for position, kind, phase in nodes])
-    references, shifts = Structures.of(runs), track.shifts[owner]
+        runs.append(nodes_of(cds, 0, True, True, cds[0][0], cds[-1][1]))
+    shifts = track.shifts[owner]
+    references = Structures.of(runs).shifted(shifts)
     low, high = np.array([(g.stretch.start, g.stretch.end) for g in job])[owner].T + shifts
     pieces = loci_around(references, low, high, flank_for(model.search.genes.max_intron))
     variants = model.search.search(track, pieces, references, None)

@@ -7,7 +7,8 @@ import numpy as np
 from pasif_micro.dna import Stretch
 from pasif_micro.formats.site_files import SiteScores
 from pasif_micro.genes import STRANDS
-from pasif_micro.graph.sites import ACCEPTOR, DONOR, Floors, Pieces, find_sites
+from pasif_micro.graph.sites import IS_SPLICE, MOTIF_LENGTH_BEFORE, Floors, Pieces, find_sites
+from pasif_micro.kinds import SPLICE_SITES, Site, names
 from pasif_micro.model.model import Model
 from pasif_micro.perceptron import sigmoid
 from pasif_micro.prediction.inputs import GenomeSource, batched, sequences_of
@@ -15,7 +16,6 @@ from pasif_micro.running import in_order, progress
 from pasif_micro.sensors.track import TILE, SignalSource, score_stretches
 
 _BLOCK = 30 * TILE
-_NEVER = 99.0
 _REACH = 4  # a site needs the bases beside it
 
 
@@ -28,10 +28,11 @@ def score_sites(
 ) -> Iterator[SiteScores]:
     """Blocks of sites in genome order, at least one for each sequence."""
     model.sensors  # noqa: B018  (built once, before threads share it)
-    calibration = model.build(lambda: model.part("graph").arrays["site_calibration"].reshape(2, 2))
+    rows = names(SPLICE_SITES)
+    calibration = model.build(lambda: model.part("graph").table("site_calibration", rows, [2]))
     least = np.clip(min_probability, 1e-12, 1 - 1e-12)
     logit = ((np.log(least / (1 - least)) - calibration[:, 1]) / calibration[:, 0]).min()
-    floors = Floors(_NEVER, _NEVER, max(logit - np.log(3), -31.0))
+    floors = Floors(splice=max(logit - np.log(3), -31.0))
 
     def work(job: list[Stretch]) -> list[SiteScores]:
         return _score(model, job, floors, calibration, min_probability, signals)
@@ -73,12 +74,12 @@ def _score(
             model.code,
             floors,
         )
-        block, is_acceptor = sites.piece, sites.kind == ACCEPTOR
-        first = sites.position - track.shifts[block] - 2 * is_acceptor
+        block, is_acceptor = sites.piece, sites.kind == Site.ACCEPTOR
+        first = sites.position - track.shifts[block] - MOTIF_LENGTH_BEFORE[sites.kind]
         first = first if strand == "+" else length[block] - first - 2
         slope, offset = calibration[is_acceptor.astype(int)].T
         probability = sigmoid(slope * sites.total + offset)
-        kept = (is_acceptor | (sites.kind == DONOR)) & (probability >= least)
+        kept = IS_SPLICE[sites.kind] & (probability >= least)
         kept &= (first >= start[block]) & (first < end[block])
         on_minus = np.full(len(first), strand == "-")
         columns.append(

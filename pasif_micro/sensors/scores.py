@@ -11,19 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pasif_micro.dna import Bases, GeneticCode
+from pasif_micro.kinds import MOTIF_SITES, SPAN_STATES, Site, names
 
 Scores = NDArray[np.int16]
 Signals = NDArray[np.uint8]
-
-# A site's score stands at the first base of its motif: ATG, GT or GC, AG, or the stop codon.
-START, STOP = 0, 1
-DONOR, ACCEPTOR = 2, 5  # three columns each, for 0, 1 or 2 bases of a codon before the intron
-SITE_COLUMNS = 8
-# States are log odds against "not in a coding span".
-INTRON = 8
-CODING = 9  # three columns, for a codon's first, second and third base
-VARIABLE = 12  # the base codes in some isoforms of its gene and not in others
-FIRST_TRAIT = 13  # the traits of the site whose motif begins here, whatever its kind
 
 
 class Trait(IntEnum):
@@ -37,8 +28,28 @@ class Trait(IntEnum):
     USAGE = 5  # the log of that junction's reads, scaled from 0 to 1
 
 
-COLUMNS = FIRST_TRAIT + len(Trait)
 USUAL_TRAITS = (-5.0, -1.5, -2.5, -5.0, -5.0, -5.0)
+
+# A site's scores stand at the first base of its motif: ATG, GT or GC, AG, or the stop codon. A
+# splice site has one for each number of a codon's bases before the intron.
+SITE_CLASSES = {
+    Site.START: ("start",),
+    Site.STOP: ("stop",),
+    Site.DONOR: ("donor_0", "donor_1", "donor_2"),
+    Site.ACCEPTOR: ("acceptor_0", "acceptor_1", "acceptor_2"),
+}
+# States are log odds against "not in a coding span". A variable base codes in some isoforms of its
+# gene and not in others.
+STATE_SCORES = (*names(SPAN_STATES), "variable")
+COLUMNS = (*(name for kind in MOTIF_SITES for name in SITE_CLASSES[kind]), *STATE_SCORES)
+COLUMNS += names(Trait)  # of the site whose motif begins here, whatever its kind
+
+SITE_COLUMN = {kind: COLUMNS.index(classes[0]) for kind, classes in SITE_CLASSES.items()}
+START_COLUMN, STOP_COLUMN, DONOR_COLUMN, ACCEPTOR_COLUMN = SITE_COLUMN.values()
+INTRON_COLUMN, CODING_COLUMN, VARIABLE_COLUMN, TRAIT_COLUMN = map(
+    COLUMNS.index, ("intron", "coding_0", "variable", "minor")
+)
+SITE_COLUMN_COUNT = sum(map(len, SITE_CLASSES.values()))
 
 UNIT = 256
 NO_SITE = -40 * UNIT
@@ -51,5 +62,5 @@ class Sensors(Protocol):
     multiple: int  # rows are padded with N to a multiple of this length
 
     def score(self, bases: Bases, signals: Signals | None = None) -> Scores:
-        """Scores of shape (rows, length, COLUMNS) for bases of shape (rows, length)."""
+        """Scores of shape (rows, length, columns) for bases of shape (rows, length)."""
         ...

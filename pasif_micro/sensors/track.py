@@ -55,7 +55,9 @@ def score_stretches(
         shifts.append(shift)
 
     track = Track(
-        np.empty(size, np.uint8), np.empty((size, COLUMNS), np.int16), np.array(shifts, np.int64)
+        np.empty(size, np.uint8),
+        np.empty((size, len(COLUMNS)), np.int16),
+        np.array(shifts, np.int64),
     )
     for padded, alike in tiles.items():
         rows = max(TILE // padded, 1)

@@ -7,7 +7,7 @@ import numpy as np
 from pasif_micro.errors import log
 from pasif_micro.formats.aligned_genomes import AlignedGenomes, listed
 from pasif_micro.formats.files import FilePath
-from pasif_micro.formats.model_file import Part
+from pasif_micro.formats.parts import Part
 from pasif_micro.formats.site_files import SiteScores
 from pasif_micro.formats.window_table import KINDS
 from pasif_micro.genes import Region

@@ -1,33 +1,36 @@
 """All of the training in one call: exactly the chain of the microtools."""
 
-from collections.abc import Mapping
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
-from pasif_micro.errors import UsageError, log
+from pasif_micro.errors import PasifError, UsageError, log
 from pasif_micro.evaluation.metrics import Accuracy, evaluate
-from pasif_micro.formats.annotation import read_annotation
-from pasif_micro.formats.feature_table import FeatureTable
 from pasif_micro.formats.files import FilePath
-from pasif_micro.isoforms.ranker import Ranker
-from pasif_micro.model.model import SENSOR_PARTS, Model, bundled_ranking
+from pasif_micro.model.model import SENSOR_PARTS, Model
 from pasif_micro.prediction.genome_search import search_genome
-from pasif_micro.prediction.inputs import GenomeSource, sequences_of
+from pasif_micro.prediction.inputs import GenomeSource
 from pasif_micro.prediction.options import Options
-from pasif_micro.sensors.track import SignalSource
 from pasif_micro.training.classic.bssm import train_bssm
 from pasif_micro.training.classic.imm import train_imm
 from pasif_micro.training.corpus.corpus import Corpus
-from pasif_micro.training.corpus.culling import cull
-from pasif_micro.training.corpus.junctions import with_junctions
 from pasif_micro.training.corpus.splitting import split_for_validation
-from pasif_micro.training.graph.part import fit_graph, score_corpus
+from pasif_micro.training.graph.part import fit_graph, variant_weights_of
 from pasif_micro.training.hill_climbing.decoys import make_decoys
 from pasif_micro.training.hill_climbing.structure_table import structure_table
-from pasif_micro.training.net.part import NetOptions, alignment_for, require_torch, train_network
+from pasif_micro.training.loading import load_training_set, with_alignment
+from pasif_micro.training.net.part import NetOptions, require_torch, train_network
 from pasif_micro.training.ranker.candidate_table import candidate_table
-from pasif_micro.training.ranker.fitting import fit_table
+from pasif_micro.training.ranker.fitting import fit_table, starting_ranker
+from pasif_micro.training.scored_corpus import ScoredGenome, for_member, scored_set
+from pasif_micro.training.stages import Stages
+from pasif_micro.training.training_set import TrainingSet, digest, pooled
 
 MIN_GENES = 40
+_FEWEST_DECOYS = 5
 
 
 class Trained(NamedTuple):
@@ -36,9 +39,10 @@ class Trained(NamedTuple):
 
 
 def train(
-    genome: GenomeSource,
-    annotation: FilePath,
+    genome: GenomeSource | None = None,
+    annotation: FilePath | None = None,
     *,
+    manifest: FilePath | None = None,
     sensors: str = "net",
     start_from: str | Model = "auto",
     junctions: FilePath | None = None,
@@ -49,60 +53,109 @@ def train(
     reference: str | None = None,
     seed: int = 0,
     threads: int = 1,
-    checkpoint_folder: FilePath | None = None,
+    output: FilePath | None = None,
 ) -> Trained:
-    """Train a model from a genome and its known genes. Keywords are `model-train`'s options."""
+    """Train a model from known genes. Keywords are `model-train`'s options.
+
+    With `output`, the model is saved there, and each finished stage is kept beside it until then.
+    """
     if sensors not in SENSOR_PARTS:
         raise UsageError("the sensors must be net or classic")
     if sensors == "net":
         require_torch()
     elif alignment or junctions or steps or start_from != "auto":
         raise UsageError("--alignment, --junctions, --steps and --from are for --sensors net")
-    sequences = dict(sequences_of(genome))
-    corpus, fates = cull(sequences, read_annotation(annotation), genetic_code, completeness)
-    log.info(fates.summary())
-    corpus.require_genes("model-train", MIN_GENES)
-    corpus.warn_if_small()
-    training, validation = split_for_validation(with_junctions(corpus, junctions), seed=seed)
-    signals = alignment_for(alignment, reference)
-    network = []
-    if sensors == "net":
-        options = NetOptions(start_from, steps, seed, threads, checkpoint_folder)
-        network = [train_network([training], validation, options, signals)]
-    model = complete_model(network, training, validation, seed, signals)
-    found = search_genome(
-        model, sequences, Options(threads=threads), validation.trusted, None, signals
+    members = load_training_set(
+        *(genome, annotation, manifest),
+        junctions=junctions,
+        genetic_code=genetic_code,
+        completeness=completeness,
+        log_level=logging.INFO,
     )
-    return Trained(model, evaluate(found, validation.genes))
+    for member in members:
+        member.corpus.require_genes(member.name or "model-train", MIN_GENES)
+    pooled(members).warn_if_small()
+    members = with_alignment(members, alignment, reference)
+    training, validation = split_members(members, seed)
+    options = NetOptions(start_from, steps, seed, threads)
+    stages = Stages(output and Path(output).parent, [digest(members), sensors, options.described()])
+
+    if sensors == "net":
+        model = stages.run("network", lambda: train_network(training, validation, options, stages))
+    else:
+        model = stages.run("sensors", lambda: _markov_sensors(pooled(training), seed))
+    start = start_from if isinstance(start_from, Model) else None
+    model = complete_model(model, training, validation, start, seed, stages)
+    trained = Trained(model, validation_accuracy(model, validation, threads))
+    if output:
+        model.save(output)
+    stages.clear()
+    return trained
+
+
+def split_members(members: TrainingSet, seed: int = 0) -> tuple[TrainingSet, TrainingSet]:
+    """The training parts, and the validation parts."""
+    parts = [
+        [replace(member, corpus=part) for part in split_for_validation(member.corpus, seed=seed)]
+        for member in members
+    ]
+    return [training for training, _ in parts], [validation for _, validation in parts]
 
 
 def complete_model(
-    network: list[Model],
-    training: Corpus,
-    validation: Corpus,
-    seed: int = 0,
-    signals: SignalSource | None = None,
-    base: Ranker | None = None,
+    sensors: Model,
+    training: TrainingSet,
+    validation: TrainingSet,
+    start: Model | None,
+    seed: int,
+    stages: Stages,
 ) -> Model:
-    """Add every other part to a trained network, or to nothing.
+    """Add every other part to trained sensors. The second search and the ranker begin as those of
+    `start`, or else as the bundled ones."""
 
-    The ranker starts from `base`, or else from the bundled one.
-    """
+    @cache
+    def scored() -> Sequence[ScoredGenome]:
+        return scored_set(sensors, validation)
 
-    def perceptron(table: FeatureTable) -> Model:
-        fitted = fit_table(table, base or bundled_ranking().ranker, seed=seed)
-        return Model({fitted.name: fitted.part})
+    def fit_ranker() -> Model:
+        table = candidate_table(Model.pack([sensors, graph]), scored())
+        return fit_table(table, starting_ranker(start), seed=seed).model
 
     log.info("fitting the graph and the ranker")
-    model = Model.pack([*network, train_bssm(training, seed=seed), train_imm(training)])
-    batches = score_corpus(model, validation, signals)
-    model = Model.pack([model, fit_graph(model, validation, batches)])
-    parts = [model, perceptron(candidate_table(model.search, batches))]
-    decoys = make_decoys(validation, seed)
-    if len(decoys) >= 5:
-        parts.append(
-            perceptron(structure_table(model, validation.genome, validation.genes + decoys))
-        )
-    else:
-        log.warning("too few spliced genes to fit the objective; this model cannot hill-climb")
+    graph = stages.run("graph", lambda: fit_graph(sensors, scored(), variant_weights_of(start)))
+    parts = [sensors, graph, stages.run("ranker", fit_ranker)]
+    if len(training) == 1:
+        corpora = (training[0].corpus, validation[0].corpus)
+        parts.append(stages.run("hill-climbing", lambda: _climbing_parts(sensors, *corpora, seed)))
     return Model(Model.pack(parts).parts)
+
+
+def validation_accuracy(model: Model, validation: TrainingSet, threads: int) -> dict[str, Accuracy]:
+    """Counted over all genomes together."""
+    totals: dict[str, Accuracy] = {}
+    for member in validation:
+        corpus, options = member.corpus, Options(threads=threads)
+        own = for_member(model, member)
+        found = search_genome(own, corpus.genome, options, corpus.trusted, None, member.signals)
+        for level, accuracy in evaluate(found, corpus.genes).items():
+            before = totals.get(level, Accuracy(0, 0, 0))
+            totals[level] = Accuracy(*map(sum, zip(before, accuracy, strict=True)))
+    return totals
+
+
+def _markov_sensors(corpus: Corpus, seed: int) -> Model:
+    return Model.pack([train_bssm(corpus, seed=seed), train_imm(corpus)])
+
+
+def _climbing_parts(sensors: Model, training: Corpus, validation: Corpus, seed: int) -> Model:
+    """The graph search needs none of these, so genes that cannot train them are no failure."""
+    try:
+        markov = sensors if "bssm" in sensors.parts else _markov_sensors(training, seed)
+        decoys = make_decoys(validation, seed)
+        if len(decoys) < _FEWEST_DECOYS:
+            raise PasifError("too few spliced genes to fit the objective")
+        table = structure_table(markov, validation.genome, validation.genes + decoys)
+        return Model.pack([markov, fit_table(table, None, seed=seed).model])
+    except PasifError as error:
+        log.warning(f"this model cannot hill-climb: {error}")
+        return Model({})

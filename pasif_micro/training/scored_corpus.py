@@ -1,20 +1,23 @@
 """A corpus beside its sensors' scores, in batches: what the graph and the ranker learn from."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from pasif_micro.dna import Stretch
+from pasif_micro.errors import PasifError
 from pasif_micro.genes import STRANDS, Chain, Gene, Interval, by_sequence, clipped, oriented
 from pasif_micro.graph.genes_model import GenesModel
 from pasif_micro.graph.sites import Floats, Integers, Pieces
 from pasif_micro.graph.structures import Node, Structures, nodes_of
 from pasif_micro.isoforms.loci import flank_for, limits_between, loci_around, loci_of_found
+from pasif_micro.model.model import Model
 from pasif_micro.sensors.scores import Sensors
 from pasif_micro.sensors.track import SignalSource, Track, score_stretches
 from pasif_micro.training.corpus.corpus import Corpus
+from pasif_micro.training.training_set import Member, TrainingSet, gene_weights
 
 _BATCH_BASES = 3_000_000
 _MOST_REFERENCES = 4
@@ -94,6 +97,31 @@ class Batch(NamedTuple):
         ]
         loci = loci_of_found(found, pieces, flank_for(model.max_intron))
         return ReferenceLoci(loci, found.structures, found.posterior, owners)
+
+
+class ScoredGenome(NamedTuple):
+    member: Member
+    model: Model  # as it reads this genome
+    weight: float  # of each gene
+    batches: Sequence[Batch]
+
+
+def for_member(model: Model, member: Member) -> Model:
+    """A model of many genomes is told which one it reads."""
+    if model.reads_profile and "profile" not in model.parts:
+        model = model.with_profile(member.profile)
+    return model.with_code(member.corpus.code)
+
+
+def scored_set(sensors: Model, members: TrainingSet) -> list[ScoredGenome]:
+    if sensors.code not in {member.corpus.code for member in members}:
+        raise PasifError("the sensors and the genes have different genetic codes")
+    scored = []
+    for member, weight in zip(members, gene_weights(members), strict=True):
+        model = for_member(sensors, member)
+        batches = list(scored_batches(member.corpus, model.sensors, member.signals))
+        scored.append(ScoredGenome(member, model, weight, batches))
+    return scored
 
 
 def scored_batches(

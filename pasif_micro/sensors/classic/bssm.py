@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from pasif_micro.compiled import compiled
 from pasif_micro.dna import A, Bases, C, G, T
 from pasif_micro.formats.bssm_file import MODEL_NAMES, WINDOW, SiteModel
-from pasif_micro.formats.model_file import Part
+from pasif_micro.formats.parts import Part
 
 FLANK = 50
 MOTIFS = {"gt_donor": (G, T), "gc_donor": (G, C), "ag_acceptor": (A, G)}

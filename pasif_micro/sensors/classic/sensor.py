@@ -6,29 +6,34 @@ from numpy.typing import NDArray
 from pasif_micro.compiled import compiled
 from pasif_micro.dna import START_CODON, Bases, codons_at, genetic_code, reverse_complement
 from pasif_micro.formats.bssm_file import SiteModel
-from pasif_micro.formats.model_file import Part
-from pasif_micro.sensors import scores
+from pasif_micro.formats.parts import Part
 from pasif_micro.sensors.classic import imm
 from pasif_micro.sensors.classic.bssm import SiteScorer, motif_places, site_models
 from pasif_micro.sensors.classic.imm import INTERGENIC_MODEL, INTRON_MODEL, MODEL_COUNT
 from pasif_micro.sensors.scores import (
+    ACCEPTOR_COLUMN,
+    CODING_COLUMN,
     COLUMNS,
-    FIRST_TRAIT,
+    DONOR_COLUMN,
+    INTRON_COLUMN,
     NO_SITE,
-    SITE_COLUMNS,
+    SITE_COLUMN_COUNT,
+    START_COLUMN,
+    STOP_COLUMN,
+    TRAIT_COLUMN,
     UNIT,
     USUAL_TRAITS,
+    VARIABLE_COLUMN,
     Scores,
     Signals,
 )
 
 # The models give likelihood ratios; these are the log prior odds of each kind of site.
 _PRIORS = {"gt_donor": -4.0, "gc_donor": -7.0, "ag_acceptor": -4.0, "start": -3.0, "stop": -4.0}
-_COLUMNS = {"gt_donor": scores.DONOR, "gc_donor": scores.DONOR, "ag_acceptor": scores.ACCEPTOR}
+_COLUMNS = {"gt_donor": DONOR_COLUMN, "gc_donor": DONOR_COLUMN, "ag_acceptor": ACCEPTOR_COLUMN}
 _TEMPERING = 0.85  # a chain over 102 bases is too sure of itself
 _SHADOW_REACH = 100
 _STATE_GAIN = 24.0  # brings the ratios of single bases to the scale of the network's log odds
-_INTRON, _CODING, _VARIABLE = scores.INTRON, scores.CODING, scores.VARIABLE
 
 
 class ClassicSensors:
@@ -44,9 +49,9 @@ class ClassicSensors:
         self._tables = imm.log_tables(markov.arrays["chains"])
 
     def score(self, bases: Bases, signals: Signals | None = None) -> Scores:
-        result = np.empty((*bases.shape, COLUMNS), np.int16)
-        result[:, :, :SITE_COLUMNS] = NO_SITE
-        result[:, :, FIRST_TRAIT:] = np.multiply(USUAL_TRAITS, UNIT)  # these sensors cannot tell
+        result = np.empty((*bases.shape, len(COLUMNS)), np.int16)
+        result[:, :, :SITE_COLUMN_COUNT] = NO_SITE
+        result[:, :, TRAIT_COLUMN:] = np.multiply(USUAL_TRAITS, UNIT)  # these sensors cannot tell
         for row, scored in zip(bases, result, strict=True):
             self._score_row(row, scored)
         return result
@@ -65,8 +70,8 @@ class ClassicSensors:
         for name, scorer in self._splice.items():
             store(name, scorer, motif_places(bases, name), _COLUMNS[name], 3)
         codons = codons_at(bases)
-        store("start", self._start, np.flatnonzero(codons == START_CODON), scores.START, 1)
-        store("stop", self._stop, np.flatnonzero(self.code.stops[codons]), scores.STOP, 1)
+        store("start", self._start, np.flatnonzero(codons == START_CODON), START_COLUMN, 1)
+        store("stop", self._stop, np.flatnonzero(self.code.stops[codons]), STOP_COLUMN, 1)
 
         own, other = np.empty((2, len(bases), MODEL_COUNT), np.float32)
         imm.log_likelihoods(bases, self._tables, own)
@@ -98,6 +103,6 @@ def _store_states(own: NDArray[np.float32], other: NDArray[np.float32], result: 
         background = own[at, INTERGENIC_MODEL] + shadow / (1 + np.exp(min(1 + rival - best, 50.0)))
         for model in range(INTERGENIC_MODEL):
             ratio = min(max(own[at, model] - background, -5.0), 5.0)
-            column = _INTRON if model == INTRON_MODEL else _CODING + model
+            column = INTRON_COLUMN if model == INTRON_MODEL else CODING_COLUMN + model
             result[at, column] = round(ratio * _STATE_GAIN * UNIT)
-        result[at, _VARIABLE] = 0
+        result[at, VARIABLE_COLUMN] = 0

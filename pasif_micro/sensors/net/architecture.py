@@ -4,23 +4,29 @@ It is a U-shaped stack. Two blocks look at single bases; most of the work is don
 and 144 bases, where it is cheap; and the site heads run only where a motif allows a site.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import prod
 from typing import Any, Protocol
 
-from pasif_micro.sensors.scores import Trait
+from pasif_micro.kinds import OUTSIDE_STATES, Site, names
+from pasif_micro.sensors.scores import SITE_CLASSES, STATE_SCORES, Trait
 
 Tensor = Any  # (rows, length, channels) unless said
 
-SITE_KINDS = ("start", "stop", "donor", "acceptor")
-SITE_CLASSES = (1, 1, 3, 3)
 SITE_BIAS = -5.0  # sites are rare; adding this keeps the weights small
-STATE_OUTPUTS = 5  # intron, three codon positions, variable
-EXTRA_STATES = 4  # learnt only to shape the features: 5' UTR, 3' UTR, UTR intron, other strand
+# The outputs of each head. A search reads only the sites and the states.
+SITE_HEADS = {kind: (*classes, *names(Trait)) for kind, classes in SITE_CLASSES.items()}
+BASE_HEADS = {
+    "states": STATE_SCORES,
+    "outside": names(OUTSIDE_STATES),
+    "transcript_ends": ("near_first_base", "near_last_base"),
+}
 
 
 class Operations(Protocol):
+    """A genome's constants shift the biases of the `conditioned_layers`."""
+
     def conv(
         self, name: str, x: Tensor, width: int, size: int = 1, dilation: int = 1, gain: float = 1.0
     ) -> Tensor:
@@ -33,7 +39,7 @@ class Operations(Protocol):
         """One linear map from each position to `factor` of them."""
 
     def embed(self, name: str, tokens: Tensor, numbers: Tensor, width: int) -> Tensor:
-        """A learnt vector for each codon, plus a linear map of the numbers beside it."""
+        """A vector for each codon, plus a linear map of `numbers` (rows, channels, length)."""
 
     def around(self, x: Tensor, places: Tensor, count: int) -> Tensor:
         """For each `count` flat positions in `places`, their vectors side by side."""
@@ -49,13 +55,13 @@ class Operations(Protocol):
 class Shape:
     """The sizes of the network. A model file stores them with its weights."""
 
-    embedding: int = 16
+    embedding: int = 24
     width: int = 32
-    stem: int = 7
+    stem: int = 5
     dilations: Sequence[int] = (3, 9)
     factors: Sequence[int] = (6, 6, 4)
-    widths: Sequence[int] = (48, 96, 96)
-    dilations_down: Sequence[Sequence[int]] = ((1, 2), (1, 2), (1, 2, 4, 8))
+    widths: Sequence[int] = (64, 112, 112)
+    dilations_down: Sequence[Sequence[int]] = ((1, 2), (1, 2), (1, 2, 4, 8, 12))
     dilations_up: Sequence[Sequence[int]] = ((3, 1), (4, 1), ())
     site_offsets: Sequence[int] = (-9, -3, 0, 3, 9)
     site_width: int = 64
@@ -65,39 +71,54 @@ class Shape:
         """Lengths must be a multiple of this."""
         return prod(self.factors)
 
+    @property
+    def reach(self) -> int:
+        """How far away a base can change a score, rounded up to whole cells."""
+        bases = self.stem // 2 + sum(self.dilations) + max(map(abs, self.site_offsets))
+        levels = zip(self.dilations_down, self.dilations_up, strict=True)
+        for level, (down, up) in enumerate(levels):
+            bases += prod(self.factors[: level + 1]) * (sum(down) + sum(up))
+        return -(-bases // self.cell) * self.cell
+
+
+def conditioned_layers(shape: Shape) -> dict[str, int]:
+    """The first layer of each level, and its width."""
+    return {"stem": shape.width} | {f"level{n}.fold": w for n, w in enumerate(shape.widths)}
+
 
 def network(
     op: Operations,
     shape: Shape,
     codons: Tensor,
-    stop_distances: Tensor,
-    places: Sequence[Tensor],
+    numbers: Tensor,
+    places: Mapping[Site, Tensor],
     signals: Tensor | None,
 ) -> tuple[Tensor, list[Tensor]]:
     """Features at each base, and log odds at the candidates of each kind of site.
 
     A site head gives its classes, and then its traits.
     """
-    x = op.embed("input", codons, stop_distances, shape.embedding)
+    x = op.embed("input", codons, numbers, shape.embedding)
     x = op.conv("stem", x, shape.width, shape.stem)
     if signals is not None:
-        aligned = op.relu(op.conv("evidence.input", signals, shape.embedding))
-        x = op.add(x, op.conv("evidence.stem", aligned, shape.width, shape.stem, gain=0.1))
+        aligned = op.relu(op.conv("alignment.input", signals, shape.embedding))
+        x = op.add(x, op.conv("alignment.stem", aligned, shape.width, shape.stem, gain=0.1))
     x = op.relu(x)
     for index, dilation in enumerate(shape.dilations):
         x = op.relu(op.add(x, op.conv(f"base{index}", x, shape.width, 3, dilation, gain=0.7)))
     x = op.relu(op.add(x, _context(op, shape, x, shape.width, 0)))
 
     sites = []
-    for kind, classes, where in zip(SITE_KINDS, SITE_CLASSES, places, strict=True):
-        nearby = op.around(x, where, len(shape.site_offsets))
-        hidden = op.relu(op.dense(f"{kind}.hidden", nearby, shape.site_width))
-        sites.append(op.dense(f"{kind}.output", hidden, classes + len(Trait), gain=0.3))
+    for kind, outputs in SITE_HEADS.items():
+        name = kind.name.lower()
+        nearby = op.around(x, places[kind], len(shape.site_offsets))
+        hidden = op.relu(op.dense(f"{name}.hidden", nearby, shape.site_width))
+        sites.append(op.dense(f"{name}.output", hidden, len(outputs), gain=0.3))
     return x, sites
 
 
-def state_head(op: Operations, features: Tensor) -> Tensor:
-    return op.dense("states.output", features, STATE_OUTPUTS, gain=0.3)
+def base_head(op: Operations, name: str, features: Tensor) -> Tensor:
+    return op.dense(f"{name}.output", features, len(BASE_HEADS[name]), gain=0.3)
 
 
 def _context(op: Operations, shape: Shape, finer: Tensor, finer_width: int, level: int) -> Tensor:

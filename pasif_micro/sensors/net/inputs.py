@@ -7,78 +7,60 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pasif_micro.compiled import compiled
-from pasif_micro.dna import CODON_COUNT, START_CODON, A, Bases, C, G, GeneticCode, T, codons_at
+from pasif_micro.dna import Bases, GeneticCode, codons_at
+from pasif_micro.kinds import MOTIF_SITES, Site
+from pasif_micro.sensors.net.channels import Channels, Numbers, channel_names, motif_codons
+from pasif_micro.sensors.profile import Profile
 
-_FAR = 500  # codons; longer reading frames all look alike
-_DISTANCE_SCALE = (np.log1p(np.arange(_FAR + 1)) / 2 - 1.2).astype(np.float32)
+Places = NDArray[np.int64]  # positions in all rows, end to end
 
 
 class Inputs(NamedTuple):
     codons: NDArray[np.int32]
-    stop_distances: NDArray[np.float32]  # to the previous and the next stop in frame
-    candidates: list[NDArray[np.int64]]  # flat positions of each kind of site's motif
+    numbers: Numbers  # by row, channel and base
+    candidates: dict[Site, Places]  # where each kind of site's motif stands
 
-    def neighbourhoods(self, offsets: Sequence[int]) -> list[NDArray[np.int64]]:
-        """For each candidate, the flat positions that its head reads. None leaves its row."""
-        steps = np.array(offsets, np.int64)
-        return [_around(places, steps, self.codons.shape[1]) for places in self.candidates]
-
-
-def motif_flags(code: GeneticCode) -> NDArray[np.uint8]:
-    """For each codon, one bit for each kind of site that may begin with it."""
-    codons = np.arange(CODON_COUNT)
-    pair = codons // 5
-    motifs = (
-        codons == START_CODON,
-        code.stops,
-        (pair == 5 * G + T) | (pair == 5 * G + C),
-        pair == 5 * A + G,
-    )
-    return np.packbits(np.stack(motifs, axis=1), axis=1, bitorder="little")[:, 0].copy()
+    def neighbourhoods(self, offsets: Sequence[int]) -> dict[Site, Places]:
+        """For each candidate, the places that its head reads. None leaves its row."""
+        steps, length = np.array(offsets, np.int64), self.codons.shape[1]
+        return {kind: _around(places, steps, length) for kind, places in self.candidates.items()}
 
 
-def network_inputs(bases: Bases, code: GeneticCode, flags: NDArray[np.uint8]) -> Inputs:
+def network_inputs(
+    bases: Bases, readers: Sequence[tuple[GeneticCode, Profile]], channels: Sequence[Channels]
+) -> Inputs:
+    """Each row of bases is read with its own code and profile."""
     codons = codons_at(bases)
-    distances = np.empty((*codons.shape, 2), np.float32)
-    places, counts = np.empty((4, codons.size + 1), np.int64), np.zeros(4, np.int64)
-    _scan(codons, code.certain_stops, flags, _DISTANCE_SCALE, distances, places, counts)
-    candidates = [row[:count] for row, count in zip(places, counts, strict=True)]
-    return Inputs(codons.astype(np.int32), distances, candidates)
+    rows, length = codons.shape
+    numbers = np.empty((rows, len(channel_names(channels)), length), np.float32)
+    places = np.empty((len(MOTIF_SITES), codons.size + 1), np.int64)
+    counts = np.zeros(len(MOTIF_SITES), np.int64)
+    motifs = {code: np.stack(list(motif_codons(code).values())) for code in dict(readers)}
+    for row, (code, profile) in enumerate(readers):
+        first = 0
+        for names, fill in channels:
+            fill(codons[row], code, profile, numbers[row, first : first + len(names)])
+            first += len(names)
+        _find_motifs(codons[row], motifs[code], row * length, places, counts)
+    candidates = {kind: places[n, : counts[n]] for n, kind in enumerate(MOTIF_SITES)}
+    return Inputs(codons.astype(np.int32), numbers, candidates)
 
 
 @compiled
-def _scan(
-    codons: Bases,
-    stops: NDArray[np.bool_],
-    flags: NDArray[np.uint8],
-    scale: NDArray[np.float32],
-    distances: NDArray[np.float32],
-    places: NDArray[np.int64],
-    counts: NDArray[np.int64],
+def _find_motifs(
+    codons: Bases, motifs: NDArray[np.bool_], shift: int, places: Places, counts: Places
 ) -> None:
-    rows, length = codons.shape
-    for row in range(rows):
-        for frame in range(3):
-            run = 0
-            for at in range(frame, length, 3):
-                run = 0 if stops[codons[row, at]] else min(run + 1, _FAR)
-                distances[row, at, 0] = scale[run]
-            run = 0
-            for at in range(length - 1 - frame, -1, -3):
-                run = 0 if stops[codons[row, at]] else min(run + 1, _FAR)
-                distances[row, at, 1] = scale[run]
-    for kind in range(4):
-        count = 0
-        for row in range(rows):
-            for at in range(length):
-                # Always writing, and only sometimes advancing, avoids an unpredictable branch.
-                places[kind, count] = row * length + at
-                count += (flags[codons[row, at]] >> kind) & 1
+    for kind in range(len(motifs)):
+        count = counts[kind]
+        for at in range(len(codons)):
+            # Always writing, and only sometimes advancing, avoids an unpredictable branch.
+            places[kind, count] = shift + at
+            count += motifs[kind, codons[at]]
         counts[kind] = count
 
 
 @compiled
-def _around(places: NDArray[np.int64], steps: NDArray[np.int64], length: int) -> NDArray[np.int64]:
+def _around(places: Places, steps: Places, length: int) -> Places:
     nearby = np.empty(len(places) * len(steps), np.int64)
     first = 0
     for index in range(len(places)):

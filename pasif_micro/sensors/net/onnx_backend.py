@@ -1,21 +1,22 @@
 """The network's operations as an ONNX graph, built in memory from the weights alone."""
 
 import os
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
+from pasif_micro.kinds import MOTIF_SITES
 from pasif_micro.sensors.net import architecture
-from pasif_micro.sensors.net.architecture import SITE_KINDS, Shape
+from pasif_micro.sensors.net.architecture import Shape, conditioned_layers
+from pasif_micro.sensors.net.description import Weights
 
 
 class OnnxOperations:
     """Tensors are names, of shape (rows, 1, length, channels)."""
 
-    def __init__(self, weights: Mapping[str, NDArray[np.floating]]) -> None:
+    def __init__(self, weights: Weights) -> None:
         self._weights = {name: array.astype(np.float32) for name, array in weights.items()}
         self.nodes: list[Any] = []
         self.constants: list[Any] = []
@@ -60,7 +61,8 @@ class OnnxOperations:
 
     def embed(self, name: str, tokens: str, numbers: str, width: int) -> str:
         vectors = self.node("Gather", self._weights[f"{name}.codons"], tokens)
-        return self.add(vectors, self.node("MatMul", numbers, self._weights[f"{name}.numbers"]))
+        by_base = self.node("Transpose", numbers, perm=[0, 1, 3, 2])
+        return self.add(vectors, self.node("MatMul", by_base, self._weights[f"{name}.numbers"]))
 
     def around(self, x: str, places: str, count: int) -> str:
         width = self._widths[x]
@@ -88,35 +90,38 @@ def _runtime() -> Any:
     return onnxruntime
 
 
-def open_session(
-    shape: Shape,
-    weights: Mapping[str, NDArray[np.floating]],
-    signals_width: int,
-    length: int | None = None,
-) -> Any:
-    """A single-threaded session, which gives the states and then each kind of site.
-
-    One for a single row of a fixed `length` is faster, since more of its steps can be fused.
-    """
-    op = OnnxOperations(weights)
+def onnx_model(
+    shape: Shape, weights: Weights, constants: NDArray[np.float32], signal_count: int
+) -> bytes:
+    """A network for one genome, which gives the states and then each kind of site."""
+    biases = {
+        f"{name}.bias": weights[f"{name}.bias"]
+        + (constants[:, None] * weights[f"{name}.constants"]).sum(0)
+        for name in conditioned_layers(shape)
+    }
+    op = OnnxOperations({**weights, **biases})
     declare = helper.make_tensor_value_info
+    channel_count = len(weights["input.numbers"])
     inputs = [
         declare("codons", TensorProto.INT32, ["rows", 1, "length"]),
-        declare("stop_distances", TensorProto.FLOAT, ["rows", 1, "length", 2]),
-        *(declare(kind, TensorProto.INT64, [f"{kind}s"]) for kind in SITE_KINDS),
+        declare("numbers", TensorProto.FLOAT, ["rows", 1, channel_count, "length"]),
+        *(declare(kind.name, TensorProto.INT64, [f"{kind.name}S"]) for kind in MOTIF_SITES),
     ]
     signals = None
-    if signals_width:
-        inputs.append(declare("signals", TensorProto.UINT8, ["rows", 1, "length", signals_width]))
+    if signal_count:
+        inputs.append(declare("signals", TensorProto.UINT8, ["rows", 1, "length", signal_count]))
         signals = op.node("Cast", "signals", to=TensorProto.FLOAT)
-    features, sites = architecture.network(
-        op, shape, "codons", "stop_distances", SITE_KINDS, signals
-    )
-    results = [architecture.state_head(op, features), *sites]
+    places = {kind: kind.name for kind in MOTIF_SITES}
+    features, sites = architecture.network(op, shape, "codons", "numbers", places, signals)
+    results = [architecture.base_head(op, "states", features), *sites]
     outputs = [declare(name, TensorProto.FLOAT, None) for name in results]
     graph = helper.make_graph(op.nodes, "sensors", inputs, outputs, op.constants)
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
+    return model.SerializeToString()
 
+
+def open_session(model: bytes, length: int | None = None) -> Any:
+    """On one thread. One for a single row of a fixed `length` is faster, as more steps fuse."""
     onnxruntime = _runtime()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
@@ -125,6 +130,4 @@ def open_session(
     if length:
         options.add_free_dimension_override_by_name("rows", 1)
         options.add_free_dimension_override_by_name("length", length)
-    return onnxruntime.InferenceSession(
-        model.SerializeToString(), options, ["CPUExecutionProvider"]
-    )
+    return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])

@@ -1,21 +1,27 @@
 """The trained network as the sensors of a search."""
 
+from functools import cached_property
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 from pasif_micro.compiled import compiled
 from pasif_micro.dna import Bases, genetic_code
-from pasif_micro.formats.model_file import Part
-from pasif_micro.sensors import scores
-from pasif_micro.sensors.net.architecture import SITE_BIAS, SITE_KINDS, Shape
-from pasif_micro.sensors.net.inputs import motif_flags, network_inputs
-from pasif_micro.sensors.net.onnx_backend import open_session
+from pasif_micro.formats.parts import Part
+from pasif_micro.sensors.net.architecture import SITE_BIAS
+from pasif_micro.sensors.net.description import channels_of, shape_of, weights_of
+from pasif_micro.sensors.net.inputs import network_inputs
+from pasif_micro.sensors.net.onnx_backend import onnx_model, open_session
+from pasif_micro.sensors.profile import NO_PROFILE, Profile
 from pasif_micro.sensors.scores import (
     COLUMNS,
-    FIRST_TRAIT,
+    INTRON_COLUMN,
     NO_SITE,
-    SITE_COLUMNS,
+    SITE_COLUMN,
+    SITE_COLUMN_COUNT,
     STATE_LIMIT,
+    TRAIT_COLUMN,
     UNIT,
     USUAL_TRAITS,
     Scores,
@@ -23,55 +29,57 @@ from pasif_micro.sensors.scores import (
 )
 from pasif_micro.sensors.track import TILE
 
-_FIRST_COLUMNS = (scores.START, scores.STOP, scores.DONOR, scores.ACCEPTOR)
+_COLUMN_COUNT = len(COLUMNS)
 
 
 class NetSensors:
-    def __init__(self, part: Part) -> None:
+    def __init__(self, part: Part, profile: Profile = NO_PROFILE) -> None:
         self.code = genetic_code(part.settings["genetic_code"])
-        self._shape = Shape(**part.settings["shape"])
-        self.multiple = self._shape.cell
-        self.margin = 6 * self.multiple
-        self._flags = motif_flags(self.code)
-        aligned = part.arrays.get("evidence.input")
-        self._signals_width = 0 if aligned is None else aligned.shape[1]
-        self._session = open_session(self._shape, part.arrays, self._signals_width)
+        self._shape, self._channels, self._profile = shape_of(part), channels_of(part), profile
+        self.multiple, self.margin = self._shape.cell, int(part.settings["margin"])
+        aligned = part.arrays.get("alignment.input")
+        self._signal_count = 0 if aligned is None else aligned.shape[1]
+        weights = weights_of(part, self._channels)
+        self._onnx = onnx_model(self._shape, weights, profile.constants, self._signal_count)
+        self._session = open_session(self._onnx)
         self._whole_tile = (1, TILE + 2 * self.margin)
-        self._tile_session = open_session(
-            self._shape, part.arrays, self._signals_width, self._whole_tile[1]
-        )
+
+    @cached_property
+    def _tile_session(self) -> Any:
+        return open_session(self._onnx, self._whole_tile[1])
 
     def score(self, bases: Bases, signals: Signals | None = None) -> Scores:
-        inputs = network_inputs(bases, self.code, self._flags)
+        inputs = network_inputs(bases, [(self.code, self._profile)] * len(bases), self._channels)
+        nearby = inputs.neighbourhoods(self._shape.site_offsets)
         feed = {
             "codons": inputs.codons[:, None],
-            "stop_distances": inputs.stop_distances[:, None],
-            **dict(zip(SITE_KINDS, inputs.neighbourhoods(self._shape.site_offsets), strict=True)),
+            "numbers": inputs.numbers[:, None],
+            **{kind.name: places for kind, places in nearby.items()},
         }
-        if self._signals_width:
+        if self._signal_count:
             if signals is None:
-                signals = np.zeros((*bases.shape, self._signals_width), np.uint8)
+                signals = np.zeros((*bases.shape, self._signal_count), np.uint8)
             feed["signals"] = signals[:, None]
         session = self._tile_session if bases.shape == self._whole_tile else self._session
         states, *sites = session.run(None, feed)
-        result = np.empty((bases.size, COLUMNS), np.int16)
+        result = np.empty((bases.size, _COLUMN_COUNT), np.int16)
         _store_states(states, result)
-        for column, places, outputs in zip(_FIRST_COLUMNS, inputs.candidates, sites, strict=True):
-            _store_sites(outputs, places, column, result)
-        return result.reshape(*bases.shape, COLUMNS)
+        for (kind, places), outputs in zip(inputs.candidates.items(), sites, strict=True):
+            _store_sites(outputs, places, SITE_COLUMN[kind], result)
+        return result.reshape(*bases.shape, _COLUMN_COUNT)
 
 
 @compiled
 def _store_states(states: NDArray[np.float32], result: Scores) -> None:
     limit = np.float32(STATE_LIMIT)
     for at in range(len(states)):
-        for column in range(SITE_COLUMNS):
+        for column in range(SITE_COLUMN_COUNT):
             result[at, column] = NO_SITE
-        for column in range(FIRST_TRAIT, COLUMNS):
+        for column in range(TRAIT_COLUMN, _COLUMN_COUNT):
             result[at, column] = 0
-        for column in range(FIRST_TRAIT - SITE_COLUMNS):
+        for column in range(TRAIT_COLUMN - INTRON_COLUMN):
             value = min(max(states[at, column], -limit), limit)
-            result[at, SITE_COLUMNS + column] = np.int32(value * np.float32(UNIT))
+            result[at, INTRON_COLUMN + column] = np.int32(value * np.float32(UNIT))
 
 
 @compiled
@@ -85,4 +93,4 @@ def _store_sites(
             result[places[index], column + phase] = np.int32(value * UNIT)
         for trait in range(len(USUAL_TRAITS)):
             value = min(max(outputs[index, classes + trait] + USUAL_TRAITS[trait], -30.0), 30.0)
-            result[places[index], FIRST_TRAIT + trait] = np.int32(value * UNIT)
+            result[places[index], TRAIT_COLUMN + trait] = np.int32(value * UNIT)

@@ -8,7 +8,8 @@ import numpy as np
 from pasif_micro.dna import Bases
 from pasif_micro.errors import PasifError
 from pasif_micro.formats.bssm_file import WINDOW, SiteModel
-from pasif_micro.formats.model_file import Part
+from pasif_micro.formats.parts import Part
+from pasif_micro.genes import bases_before
 from pasif_micro.model.model import Model
 from pasif_micro.sensors.classic import bssm
 from pasif_micro.training.classic.windows import (
@@ -30,8 +31,7 @@ def site_windows(corpus: Corpus, seed: int = 0) -> dict[str, list[Bases]]:
     found: dict[tuple[str, int], list[Bases]] = defaultdict(list)
     for gene in corpus.genes:
         bases, exons = padded_span(corpus, gene.primary)
-        lengths = exons[:, 1] - exons[:, 0]
-        read = np.cumsum(lengths) - gene.primary.phase
+        read = np.array(bases_before(exons.tolist(), gene.primary.phase)[1:])
         classes = np.full(len(bases), -1)
         classes[exons[0, 0] : exons[-1, 1]] = 6
         for (start, end), total in zip(exons, read, strict=True):

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from pasif_micro.dna import START_CODON, Bases, N, codons_at, spliced
 from pasif_micro.formats.bssm_file import WINDOW
-from pasif_micro.formats.model_file import Part
+from pasif_micro.formats.parts import Part
 from pasif_micro.genes import (
     STRANDS,
     Region,

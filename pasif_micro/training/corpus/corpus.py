@@ -13,6 +13,7 @@ from pasif_micro.genes import Chain, Gene, Region, Transcript, oriented
 
 MIN_GENES = 10
 FEW_GENES = 200
+_LEAST_VARIED_SHARE = 0.02
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,15 @@ class Corpus:
     trusted: list[Region]
     code: GeneticCode
     junctions: Mapping[Region, float] = field(default_factory=dict)  # reads of each RNA-seq intron
+
+    @property
+    def trusted_bases(self) -> int:
+        return sum(region.end - region.start for region in self.trusted)
+
+    @property
+    def shows_isoforms(self) -> bool:
+        varied = sum(len(gene.distinct_isoforms()) > 1 for gene in self.genes)
+        return varied >= _LEAST_VARIED_SHARE * len(self.genes)
 
     def transcripts(self) -> Iterator[Transcript]:
         """Each distinct CDS once."""
@@ -46,7 +56,7 @@ class Corpus:
 
     def summary(self) -> dict[str, Any]:
         """What a trained part records about its data."""
-        size = sum(region.end - region.start for region in self.trusted)
+        size = self.trusted_bases
         masked = sum(
             int((self.genome[r.seqid][r.start : r.end] >= MASKED).sum()) for r in self.trusted
         )

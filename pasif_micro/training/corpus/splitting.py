@@ -32,7 +32,7 @@ def read_culled(path: FilePath) -> Corpus:
 def default_validation_share(corpus: Corpus) -> float:
     """A fifth of a small annotation and an eighth of a large one, within limits."""
     count = max(len(corpus.genes), 1)
-    bases = max(sum(region.end - region.start for region in corpus.trusted), 1)
+    bases = max(corpus.trusted_bases, 1)
     affordable = max(count * _MOST_VALIDATION_BASES / bases, 100)
     return min(count / 5, max(300, count / 8), 2000, affordable) / count
 

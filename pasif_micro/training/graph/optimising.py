@@ -9,7 +9,7 @@ from scipy import optimize, sparse
 from pasif_micro.graph.decoding import decode
 from pasif_micro.graph.edges import Graph
 from pasif_micro.graph.sites import Flags, Floats
-from pasif_micro.graph.terms import Prior, Term, edge_scores
+from pasif_micro.graph.terms import Table, Term, edge_scores
 
 _ROUNDS = ((1e-9, 25), (1e-7, 40), (1e-6, 80))  # least posterior of an edge kept; iterations
 _OUTLIER_LOSS = 10.0
@@ -27,6 +27,7 @@ class LabelledGraph(NamedTuple):
     right: Flags
     counts: Floats | None = None
     draws: Floats | None = None
+    weight: float = 1.0
 
 
 class _Problem:
@@ -49,10 +50,15 @@ class _Problem:
         self._right, self._right_graph = np.flatnonzero(right), self.graph.only(right)
         self._counts = None if example.counts is None else example.counts[kept]
         self._draws = np.ones(len(self.graph.sinks)) if example.draws is None else example.draws
+        self._weight = example.weight
         self._piece = self.graph.sites.piece[self.graph.right]
 
     def loss(self, weights: Floats) -> tuple[float, Floats, Floats]:
         """The negative log likelihood, and the expected and the observed use of each edge."""
+        loss, expected, observed = self._unweighted_loss(weights)
+        return self._weight * loss, self._weight * expected, self._weight * observed
+
+    def _unweighted_loss(self, weights: Floats) -> tuple[float, Floats, Floats]:
         scores = self.features @ weights
         free, draws = decode(self.graph, scores), self._draws
         if self._counts is None:
@@ -77,18 +83,18 @@ class _Problem:
 
 
 def fit_weights(
-    examples: Sequence[LabelledGraph], priors: Mapping[str, Prior]
+    examples: Sequence[LabelledGraph], tables: Mapping[str, Table]
 ) -> dict[str, Floats]:
     """L-BFGS, in a few rounds that each leave out the edges with no chance."""
-    sizes = [prior.mean.size for prior in priors.values()]
-    offsets = dict(zip(priors, np.cumsum([0, *sizes]).tolist(), strict=False))
-    mean = np.concatenate([prior.mean.ravel() for prior in priors.values()])
-    penalty = sparse.block_diag([_precision(prior) for prior in priors.values()], format="csr")
+    sizes = [table.mean.size for table in tables.values()]
+    offsets = dict(zip(tables, np.cumsum([0, *sizes]).tolist(), strict=False))
+    mean = np.concatenate([table.mean.ravel() for table in tables.values()])
+    penalty = sparse.block_diag([_precision(table) for table in tables.values()], format="csr")
 
-    def tables(weights: Floats) -> dict[str, Floats]:
+    def by_name(weights: Floats) -> dict[str, Floats]:
         return {
-            name: weights[offsets[name] :][: prior.mean.size].reshape(prior.mean.shape)
-            for name, prior in priors.items()
+            name: weights[offsets[name] :][: table.mean.size].reshape(table.mean.shape)
+            for name, table in tables.items()
         }
 
     weights = mean
@@ -96,22 +102,23 @@ def fit_weights(
         problems = []
         for example in examples:
             likely = decode(
-                example.graph, edge_scores(example.graph, example.terms, tables(weights))
+                example.graph, edge_scores(example.graph, example.terms, by_name(weights))
             )
             problems.append(
                 _Problem(example, example.right | (likely.posterior > floor), offsets, len(mean))
             )
         weights = _minimise(problems, weights, mean, penalty, iterations)
     return {
-        name: table.astype(np.float32).astype(np.float64) for name, table in tables(weights).items()
+        name: table.astype(np.float32).astype(np.float64)
+        for name, table in by_name(weights).items()
     }
 
 
-def _precision(prior: Prior) -> sparse.csr_array:
-    size, width = prior.mean.size, prior.mean.shape[-1]
+def _precision(table: Table) -> sparse.csr_array:
+    size, width = table.mean.size, table.mean.shape[-1]
     steps = sparse.kron(sparse.eye(size // width), np.diff(np.eye(width), axis=0))
     return sparse.csr_array(
-        sparse.eye(size) / prior.spread**2 + steps.T @ steps / prior.step_spread**2
+        sparse.eye(size) / table.spread**2 + steps.T @ steps / table.step_spread**2
     )
 
 

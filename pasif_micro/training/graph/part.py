@@ -1,44 +1,62 @@
 """Fit the graph part of a model."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from pasif_micro.errors import PasifError
-from pasif_micro.formats.model_file import Part
+from pasif_micro.formats.parts import Part
+from pasif_micro.graph import genes_model
+from pasif_micro.graph.genes_model import GenesModel
+from pasif_micro.graph.terms import Weights, stored_weights, weights_part
 from pasif_micro.isoforms import locus_graph
-from pasif_micro.isoforms.variants import VariantsModel, stored_weights
+from pasif_micro.kinds import SPLICE_SITES, names
 from pasif_micro.model.model import SENSOR_PARTS, Model, bundled_ranking
-from pasif_micro.sensors.track import SignalSource
-from pasif_micro.training.corpus.corpus import Corpus
-from pasif_micro.training.graph.fitting import fit_genes_model, fit_site_calibration, intron_limits
-from pasif_micro.training.scored_corpus import Batch, scored_batches
+from pasif_micro.training.graph.genes import fit_gene_weights, intron_limits
+from pasif_micro.training.graph.site_calibration import fit_site_calibration
+from pasif_micro.training.graph.variants import fit_variant_weights
+from pasif_micro.training.scored_corpus import ScoredGenome
+from pasif_micro.training.training_set import summary
 
 
-def score_corpus(
-    sensors: Model, corpus: Corpus, signals: SignalSource | None = None
-) -> list[Batch]:
-    if corpus.code.number != sensors.code.number:
-        raise PasifError("the sensors and the genes have different genetic codes")
-    return list(scored_batches(corpus, sensors.sensors, signals))
+def variant_weights_of(start: Model | None) -> Weights:
+    """Those of a model that has them, or else the bundled ones."""
+    has_own = start is not None and "graph" in start.parts
+    part = start.part("graph") if start and has_own else bundled_ranking().part("variants")
+    return stored_weights(part, "variants", locus_graph.TABLES)
 
 
 def fit_graph(
-    sensors: Model, corpus: Corpus, batches: Sequence[Batch], max_intron: int | None = None
+    sensors: Model,
+    scored: Sequence[ScoredGenome],
+    variant_weights: Weights | None,
+    max_intron: int | None = None,
 ) -> Model:
-    """The second search keeps the bundled weights.
+    """Without `variant_weights`, the second search is fitted too.
 
-    Refitted, they do no better on new genes, and make the ranker too sure of itself.
+    That takes thousands of genes with isoforms, and a ranker that is fitted to others.
     """
-    shortest, longest = intron_limits(corpus)
-    genes = fit_genes_model(corpus, batches, (shortest, max_intron or longest))
-    weights = stored_weights(bundled_ranking().part("variants"), "variants", locus_graph.PRIORS)
-    arrays = VariantsModel(genes, weights).arrays()
-    arrays["site_calibration"] = fit_site_calibration(corpus, batches)
+    limits = [intron_limits(each.member.corpus) for each in scored]
+    models = [
+        GenesModel(each.model.code, shortest, max_intron or longest, {})
+        for each, (shortest, longest) in zip(scored, limits, strict=True)
+    ]
+    weights = fit_gene_weights(models, scored)
+    models = [replace(model, weights=weights) for model in models]
+    if variant_weights is None:
+        variant_weights = fit_variant_weights(models, scored)
+    genes = weights_part("genes", weights, genes_model.TABLES)
+    variants = weights_part("variants", variant_weights, locus_graph.TABLES)
     settings = {
-        "genetic_code": corpus.code.number,
-        "min_intron": genes.min_intron,
-        "max_intron": genes.max_intron,
+        "genetic_code": sensors.code.number,
+        "min_intron": min(model.min_intron for model in models),
+        "max_intron": max(model.max_intron for model in models),
         "sensor_digests": {
-            name: sensors.part(name).digest() for name in SENSOR_PARTS[sensors.sensor_kind]
+            name: sensors.part(name).identity() for name in SENSOR_PARTS[sensors.sensor_kind]
         },
     }
-    return Model({"graph": Part(arrays, settings, corpus.summary())}, "the graph")
+    part = Part(
+        {**genes.arrays, **variants.arrays, "site_calibration": fit_site_calibration(scored)},
+        settings,
+        summary([each.member for each in scored]),
+        {**genes.rows, **variants.rows, "site_calibration": names(SPLICE_SITES)},
+    )
+    return Model({"graph": part}, "the graph")

@@ -37,6 +37,7 @@ def structure_table(
         np.full(len(genes), STRUCTURE, object),
         labels,
         np.zeros(len(genes), np.int64),
+        np.ones(len(genes), np.float32),
         values,
         FEATURES,
     )

@@ -1,30 +1,44 @@
 """Training windows and their labels, cut on demand so that memory follows the gene count."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pasif_micro.dna import Bases, N, codons_at, strand_slice
+from pasif_micro.dna import Bases, N, strand_slice
 from pasif_micro.genes import (
     STRANDS,
     Chain,
     Gene,
     Interval,
+    Transcript,
+    bases_before,
     by_sequence,
     introns_of,
     oriented,
     subtracted,
 )
+from pasif_micro.kinds import CODING_STATES, MOTIF_BEFORE, MOTIF_SITES, Site, State
 from pasif_micro.training.corpus.corpus import Corpus
 from pasif_micro.training.net.traits import TraitLabels
 
 IGNORED = -100  # PyTorch's losses skip this label
-# States. The three coding ones are stored by frame, and given out by position in the codon.
-OUTSIDE, INTRON, CODING, UTR5, UTR3, UTR_INTRON, OTHER_STRAND = 0, 1, 2, 5, 6, 7, 8
-_START, _STOP, _DONOR, _ACCEPTOR = range(4)
-_LEAST_VARIED_SHARE = 0.02
+MAYBE_UTR = -1  # beside a gene whose UTR is not annotated
+_UTR_REACH = 800
+_NEAR_END = 20
+# Where genes or isoforms disagree about a base, the later of these wins.
+_PRECEDENCE: dict[int, int] = {
+    State.INTERGENIC: 0,
+    MAYBE_UTR: 1,
+    State.OTHER_STRAND: 2,
+    State.UTR_INTRON: 3,
+    **dict.fromkeys((State.UTR5, State.UTR3), 4),
+    State.INTRON: 5,
+    **dict.fromkeys(CODING_STATES, 6),
+    IGNORED: 7,
+}
 
 
 class Window(NamedTuple):
@@ -34,23 +48,32 @@ class Window(NamedTuple):
 
 
 class Example(NamedTuple):
+    """A row for each base. A chance is NaN where nothing is known."""
+
     bases: Bases
     states: NDArray[np.int8]
-    variable: NDArray[np.int8]
-    sites: NDArray[np.int8]  # a row for each kind; 1 at a true site, plus its intron's phase
-    traits: NDArray[np.float32]  # a row for each base; NaN where nothing is known
+    variable: NDArray[np.float32]
+    transcript_ends: NDArray[np.float32]  # near a first base, and near a last
+    sites: NDArray[np.int8]  # a column for each kind; 1 at a true site, plus its intron's phase
+    traits: NDArray[np.float32]
+
+
+class _Stroke(NamedTuple):
+    start: int
+    end: int
+    value: int
 
 
 class _Runs:
     """A step function, made by painting intervals over one another in order."""
 
-    def __init__(self, strokes: list[tuple[int, int, int]], background: int) -> None:
+    def __init__(self, strokes: list[_Stroke], background: int) -> None:
         table = np.array(strokes, np.int64).reshape(-1, 3)
         self._edges = np.unique(np.append(table[:, :2], [-1, 1 << 62]))
         self._values = np.full(len(self._edges), background, np.int8)
         cells = np.searchsorted(self._edges, table[:, :2]).tolist()
-        for (low, high), value in zip(cells, table[:, 2].tolist(), strict=True):
-            self._values[low:high] = value
+        for (low, high), stroke in zip(cells, strokes, strict=True):
+            self._values[low:high] = stroke.value
 
     def between(self, start: int, end: int) -> NDArray[np.int8]:
         low, high = np.searchsorted(self._edges, [start, end], side="right")
@@ -59,52 +82,71 @@ class _Runs:
 
 
 class _Strand:
+    """Coding states are stored by frame, and given out by position in the codon."""
+
     def __init__(self, genes: list[Gene], trusted: Chain, strand: str, length: int) -> None:
-        layers: list[list[tuple[int, int, int]]] = [[] for _ in range(6)]
-        variable: list[tuple[int, int, int]] = []
-        sites: dict[tuple[int, int], int] = {}
         self.trusted = oriented(trusted, strand, length)
-        layers[0] = [(start, end, OUTSIDE) for start, end in self.trusted]
+        states = [_Stroke(*span, State.INTERGENIC) for span in self.trusted]
+        states += [_Stroke(*hole, IGNORED) for hole in subtracted([(0, length)], self.trusted)]
+        variable: list[_Stroke] = []
+        ends: tuple[list[_Stroke], list[_Stroke]] = ([], [])
+        sites: dict[tuple[int, Site], int] = {}
         for gene in genes:
             chains = [oriented(t.cds, strand, length) for t in gene.transcripts]
             if gene.strand != strand:
-                layers[1] += [(start, end, OTHER_STRAND) for start, end in chains[0]]
+                states += [_Stroke(*exon, State.OTHER_STRAND) for exon in chains[0]]
                 continue
             variable += _variable_strokes(gene, chains)
             # The primary comes last, so that its frame wins.
             for transcript, cds in zip(gene.transcripts[::-1], chains[::-1], strict=True):
                 exons = oriented(transcript.exons or transcript.cds, strand, length)
-                layers[2] += [(start, end, UTR_INTRON) for start, end in introns_of(exons)]
-                for start, end in subtracted(exons, cds):
-                    layers[3].append((start, end, UTR5 if end <= cds[0][0] else UTR3))
-                layers[4].append((cds[0][0], cds[-1][1], INTRON))
-                read = -transcript.phase
-                for index, (start, end) in enumerate(cds):
-                    layers[5].append((start, end, CODING + (start - read) % 3))
-                    if index:
-                        sites[start - 2, _ACCEPTOR] = 1 + read % 3
-                    read += end - start
-                    if index < len(cds) - 1:
-                        sites[end, _DONOR] = 1 + read % 3
-                if transcript.has_start:
-                    sites[cds[0][0], _START] = 1
-                if transcript.has_stop:
-                    sites[cds[-1][1] - 3, _STOP] = 1
-        holes = subtracted([(0, length)], self.trusted)
-        strokes = [stroke for layer in layers for stroke in layer]
-        self.states = _Runs(strokes + [(start, end, IGNORED) for start, end in holes], IGNORED)
+                states += _state_strokes(transcript, cds, exons)
+                sites.update(_true_sites(transcript, cds))
+                outer = ((exons[0][0], cds[0][0]), (exons[-1][1], cds[-1][1]))
+                for strokes, (at, coding_end) in zip(ends, outer, strict=True):
+                    strokes += [_Stroke(at - _NEAR_END, at + _NEAR_END, 1)] * (at != coding_end)
+            states += _unannotated_flanks(gene, length)
+        self.states = _Runs(sorted(states, key=lambda s: _PRECEDENCE[s.value]), IGNORED)
         self.variable = _Runs(variable, IGNORED)
-        table = sorted((at, kind, label) for (at, kind), label in sites.items())
-        self.places, self.kinds, self.labels = np.array(table, np.int64).reshape(-1, 3).T.copy()
+        self.ends = [_Runs(strokes, 0) for strokes in ends]
+        table = sorted((at, MOTIF_SITES.index(kind), label) for (at, kind), label in sites.items())
+        self.places, self.columns, self.labels = np.array(table, np.int64).reshape(-1, 3).T.copy()
 
 
-def _variable_strokes(gene: Gene, chains: list[Chain]) -> list[tuple[int, int, int]]:
+def _state_strokes(transcript: Transcript, cds: Chain, exons: Chain) -> Iterator[_Stroke]:
+    yield from (_Stroke(*intron, State.UTR_INTRON) for intron in introns_of(exons))
+    for start, end in subtracted(exons, cds):
+        yield _Stroke(start, end, State.UTR5 if end <= cds[0][0] else State.UTR3)
+    yield _Stroke(cds[0][0], cds[-1][1], State.INTRON)
+    for (start, end), read in zip(cds, bases_before(cds, transcript.phase), strict=False):
+        yield _Stroke(start, end, CODING_STATES[(start - read) % 3])
+
+
+def _true_sites(transcript: Transcript, cds: Chain) -> dict[tuple[int, Site], int]:
+    sites = [(cds[0][0], Site.START, 0)] * transcript.has_start
+    sites += [(cds[-1][1], Site.STOP, 0)] * transcript.has_stop
+    reads = bases_before(cds, transcript.phase)[1:]
+    for (donor, acceptor), read in zip(introns_of(cds), reads, strict=False):
+        sites += [(donor, Site.DONOR, read % 3), (acceptor, Site.ACCEPTOR, read % 3)]
+    return {(at - MOTIF_BEFORE[kind], kind): 1 + phase for at, kind, phase in sites}
+
+
+def _unannotated_flanks(gene: Gene, length: int) -> Iterator[_Stroke]:
+    spans = [gene.coding_span], [(gene.start, gene.end)]
+    (first, last), (start, end) = (oriented(span, gene.strand, length)[0] for span in spans)
+    if start == first:
+        yield _Stroke(start - _UTR_REACH, start, MAYBE_UTR)
+    if end == last:
+        yield _Stroke(end, end + _UTR_REACH, MAYBE_UTR)
+
+
+def _variable_strokes(gene: Gene, chains: list[Chain]) -> list[_Stroke]:
     whole = [cds for t, cds in zip(gene.transcripts, chains, strict=True) if t.complete]
     if not whole:
         return []
     pieces = [piece for cds in whole for piece in cds]
-    span: Interval = (min(pieces)[0], max(end for _, end in pieces))
-    return [(*span, 0)] + [(*p, 1) for cds in set(whole) for p in subtracted(pieces, cds)]
+    strokes = [_Stroke(min(pieces)[0], max(end for _, end in pieces), 0)]
+    return strokes + [_Stroke(*p, 1) for cds in set(whole) for p in subtracted(pieces, cds)]
 
 
 class LabelledGenome:
@@ -115,25 +157,27 @@ class LabelledGenome:
         genes: dict[str, list[Gene]] = defaultdict(list)
         for gene in corpus.genes:
             genes[gene.seqid].append(gene)
+        trusted = by_sequence(corpus.trusted)
+        self._lengths = lengths = {seqid: len(corpus.genome[seqid]) for seqid in trusted}
         junctions: dict[tuple[str, str], dict[Interval, float]] = defaultdict(dict)
         for (seqid, start, end, strand), reads in corpus.junctions.items():
-            (intron,) = oriented([(start, end)], strand, len(corpus.genome[seqid]))
-            junctions[seqid, strand][intron] = reads
+            if seqid in lengths:
+                junctions[seqid, strand][oriented([(start, end)], strand, lengths[seqid])[0]] = (
+                    reads
+                )
         self._strands = {
-            (seqid, strand): _Strand(genes[seqid], trusted, strand, len(corpus.genome[seqid]))
-            for seqid, trusted in by_sequence(corpus.trusted).items()
+            (seqid, strand): _Strand(genes[seqid], chain, strand, lengths[seqid])
+            for seqid, chain in trusted.items()
             for strand in STRANDS
         }
         self._traits = {
             (seqid, strand): TraitLabels(
                 (gene for gene in genes[seqid] if gene.strand == strand),
-                len(corpus.genome[seqid]),
+                lengths[seqid],
                 junctions.get((seqid, strand)),
             )
             for seqid, strand in self._strands
         }
-        varied = sum(len(gene.distinct_isoforms()) > 1 for gene in corpus.genes)
-        self.shows_isoforms = varied >= _LEAST_VARIED_SHARE * len(corpus.genes)
         self._keys = list(self._strands)
         strands = list(enumerate(self._strands.values()))
         self._regions = np.array([(n, *span) for n, s in strands for span in s.trusted])
@@ -150,38 +194,24 @@ class LabelledGenome:
             key, _, end = self._regions[index]
             at = end - (self._region_ends[index] - point)
         seqid, strand = self._keys[key]
-        last = len(self.corpus.genome[seqid]) - length
+        last = self._lengths[seqid] - length
         return Window(seqid, strand, int(max(min(at - random.integers(length), last), 0)))
 
     def example(self, window: Window, length: int) -> Example:
         labels, start = self._strands[window.seqid, window.strand], window.start
+        end = start + length
         bases = np.full(length, N, np.uint8)
-        real = strand_slice(self.corpus.genome[window.seqid], window.strand, start, start + length)
+        real = strand_slice(self.corpus.genome[window.seqid], window.strand, start, end)
         bases[: len(real)] = real
-        states = labels.states.between(start, start + length)
-        coding = np.flatnonzero((states >= CODING) & (states < UTR5))
-        states[coding] = CODING + (start + coding - (states[coding] - CODING)) % 3
-        sites = np.zeros((4, length), np.int8)
-        low, high = np.searchsorted(labels.places, [start, start + length])
-        sites[labels.kinds[low:high], labels.places[low:high] - start] = labels.labels[low:high]
-        variable = labels.variable.between(start, start + length)
-        sites[:, states == IGNORED] = variable[states == IGNORED] = IGNORED
-        traits = self._traits[window.seqid, window.strand].between(start, start + length)
-        return Example(bases, states, variable, sites, traits)
-
-
-def mutate(
-    example: Example, rate: float, stops: NDArray[np.bool_], random: np.random.Generator
-) -> None:
-    """Change random bases, sparing sites and frames, so that no gene is learnt by rote."""
-    bases, original = example.bases, example.bases.copy()
-    places = random.integers(12, len(bases) - 12, int(rate * len(bases)))
-    is_site = (example.sites > 0).any(0) | (example.traits > 0).any(1)
-    true_sites = np.append(np.flatnonzero(is_site), [1 << 40])
-    next_site = true_sites[np.searchsorted(true_sites, places - 6)]
-    places = places[(next_site > places + 4) & (bases[places] != N)]
-    # Transitions, as in nature, are the commoner change.
-    bases[places] ^= random.choice(np.array([2, 2, 1, 3], np.uint8), len(places))
-    broken = np.flatnonzero(stops[codons_at(bases)] & (example.states == CODING))
-    undo = np.minimum(broken[:, None] + np.arange(3), len(bases) - 1)
-    bases[undo] = original[undo]
+        states = labels.states.between(start, end)
+        states[len(real) :] = IGNORED
+        coding = np.flatnonzero(np.isin(states, CODING_STATES))
+        states[coding] = State.CODING_0 + (start + coding - (states[coding] - State.CODING_0)) % 3
+        sites = np.zeros((length, len(MOTIF_SITES)), np.int8)
+        here = slice(*np.searchsorted(labels.places, [start, end]))
+        sites[labels.places[here] - start, labels.columns[here]] = labels.labels[here]
+        variable = labels.variable.between(start, end).astype(np.float32)
+        variable[variable == IGNORED] = np.nan
+        ends = np.stack([runs.between(start, end) for runs in labels.ends], 1).astype(np.float32)
+        traits = self._traits[window.seqid, window.strand].between(start, end)
+        return Example(bases, states, variable, ends, sites, traits)

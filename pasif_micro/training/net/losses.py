@@ -6,9 +6,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from pasif_micro.kinds import OUTSIDE_STATES, SPAN_STATES, State
 from pasif_micro.sensors.net.architecture import SITE_BIAS
 from pasif_micro.sensors.scores import USUAL_TRAITS, Trait
-from pasif_micro.training.net.labels import IGNORED, UTR5
+from pasif_micro.training.net.labels import IGNORED, MAYBE_UTR
 
 _TRAIT_WEIGHTS = (0.5, 0.15, 0.4, 0.2, 0.3, 0.3)
 _BY_ISOFORMS = Trait.UNTRANSLATED  # the traits before this one compare isoforms
@@ -16,8 +17,7 @@ _BY_ISOFORMS = Trait.UNTRANSLATED  # the traits before this one compare isoforms
 
 class Outputs(NamedTuple):
     sites: list[Tensor]  # for each kind
-    states: Tensor
-    extra_states: Tensor
+    by_base: dict[str, Tensor]  # for each head
 
 
 class Targets(NamedTuple):
@@ -27,18 +27,21 @@ class Targets(NamedTuple):
     site_traits: list[Tensor]
     states: Tensor
     variable: Tensor
+    transcript_ends: Tensor
 
 
 def with_isoforms_from(teacher: Outputs, targets: Targets) -> Targets:
     """Take another network's word for what only the other isoforms of a gene would show."""
     site_classes, site_traits = [], []
-    for sites, classes, traits in zip(teacher.sites, *targets[:2], strict=True):
+    for sites, classes, traits in zip(
+        teacher.sites, targets.site_classes, targets.site_traits, strict=True
+    ):
         chances = _trait_log_odds(sites).sigmoid().where(~traits.isnan(), traits)
         site_traits.append(torch.cat([chances[:, :_BY_ISOFORMS], traits[:, _BY_ISOFORMS:]], dim=1))
         site_classes.append(_with_minor_sites(sites, classes, chances[:, Trait.MINOR]))
-    variable = teacher.states[:, -1].float().sigmoid()
+    variable = teacher.by_base["states"][:, -1].float().sigmoid()
     variable = variable.where(~targets.variable.isnan(), targets.variable)
-    return Targets(site_classes, site_traits, targets.states, variable)
+    return targets._replace(site_classes=site_classes, site_traits=site_traits, variable=variable)
 
 
 def _with_minor_sites(teacher: Tensor, classes: Tensor, minor: Tensor) -> Tensor:
@@ -64,13 +67,23 @@ def site_loss(outputs: Outputs, targets: Targets) -> Tensor:
 
 
 def state_loss(outputs: Outputs, targets: Targets) -> Tensor:
-    states, is_extra = targets.states, targets.states >= UTR5
-    outside = torch.where(is_extra, states - UTR5 + 1, torch.where(states == 0, 0, IGNORED))
+    heads, states = outputs.by_base, targets.states
+    in_span, outside = (_choices(states, kinds) for kinds in (SPAN_STATES, OUTSIDE_STATES))
+    outside[(in_span != 0) | (states == MAYBE_UTR)] = IGNORED
     return (
-        _choice_loss(outputs.states[:, :-1], torch.where(is_extra, 0, states))
-        + 0.5 * _choice_loss(outputs.extra_states, outside)
-        + _chance_loss(outputs.states[:, -1].float(), targets.variable, 1.0)
+        _choice_loss(heads["states"][:, :-1], in_span)
+        + 0.5 * _choice_loss(heads["outside"], outside)
+        + _chance_loss(heads["states"][:, -1].float(), targets.variable, 1.0)
+        + _chance_loss(heads["transcript_ends"].float() + SITE_BIAS, targets.transcript_ends, 1.0)
     )
+
+
+def _choices(states: Tensor, kinds: tuple[State, ...]) -> Tensor:
+    """Each base's place among `kinds`, counted from 1; 0 for any other state."""
+    choices = states * (states == IGNORED)
+    for number, kind in enumerate(kinds, 1):
+        choices[states == kind] = number
+    return choices
 
 
 def _class_log_odds(sites: Tensor) -> Tensor:

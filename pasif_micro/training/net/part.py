@@ -1,27 +1,27 @@
 """Train the network part of a model."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
-from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from pasif_micro.errors import PasifError, log
-from pasif_micro.formats.files import FilePath, staged
-from pasif_micro.formats.model_file import Part, read_parts, write_parts
-from pasif_micro.model.model import Model, check_alignment_options
+from pasif_micro.formats.parts import Part
+from pasif_micro.model.model import Model
 from pasif_micro.running import progress
 from pasif_micro.sensors.net.architecture import Shape
+from pasif_micro.sensors.net.channels import CHANNELS
+from pasif_micro.sensors.net.description import Weights, named_rows, shape_of, weights_of
 from pasif_micro.species import SPECIES
-from pasif_micro.training.corpus.corpus import Corpus
-from pasif_micro.training.net.labels import LabelledGenome
+from pasif_micro.training.net.batches import Schedule
+from pasif_micro.training.stages import Stages
+from pasif_micro.training.training_set import TrainingSet, main_code, summary
 
 if TYPE_CHECKING:
-    from pasif_micro.evidence.alignment import AlignmentSignals
-    from pasif_micro.training.net.trainer import Schedule, Trainer
+    from pasif_micro.training.net.trainer import Trainer
 
 CHECKPOINT_SECONDS = 20.0
 _TRIAL_STEPS = 12
@@ -29,12 +29,17 @@ _TRIAL_STEPS = 12
 
 @dataclass(frozen=True)
 class NetOptions:
-    start_from: "str | Model" = "auto"  # "auto", "none", a bundled species, or a model
+    start_from: "str | Model | Shape" = "auto"  # "auto", "none", or a bundled model's name
     steps: int | None = None
     seed: int = 0
     threads: int = 1
-    checkpoint_folder: FilePath | None = None
-    schedule: "Schedule | None" = None  # in place of the one that suits the data
+    schedule: Schedule | None = None  # in place of the one that suits the data
+
+    def described(self) -> list[Any]:
+        """All that decides the result, as plain data."""
+        start = self.start_from
+        name = start.part("net").digest() if isinstance(start, Model) else repr(start)
+        return [name, self.steps, self.seed, repr(self.schedule)]
 
 
 def require_torch() -> None:
@@ -47,19 +52,8 @@ def require_torch() -> None:
         ) from error
 
 
-def alignment_for(path: FilePath | None, reference: str | None) -> "AlignmentSignals | None":
-    check_alignment_options(path, reference)
-    if path is None or reference is None:
-        return None
-    from pasif_micro.evidence.alignment import AlignmentSignals
-
-    return AlignmentSignals.read(path, reference)
-
-
-def default_schedule(gene_count: int, pretrained: bool) -> "Schedule":
+def default_schedule(gene_count: int, pretrained: bool) -> Schedule:
     """More genes can take more steps before the network learns them by rote."""
-    from pasif_micro.training.net.trainer import Schedule
-
     if pretrained:
         # A few hundred genes go further when they are seen often, and much mutated each time.
         steps = int(np.interp(gene_count, (0, 400, 1800, 8800), (1200, 3000, 3000, 10_000)))
@@ -72,42 +66,43 @@ def default_schedule(gene_count: int, pretrained: bool) -> "Schedule":
 
 
 def train_network(
-    corpora: Sequence[Corpus],
-    validation: Corpus,
-    options: NetOptions,
-    signals: "AlignmentSignals | None" = None,
+    training: TrainingSet, validation: TrainingSet, options: NetOptions, stages: Stages
 ) -> Model:
-    """Each corpus gets an equal share of the training windows."""
+    """A network, and for a single genome its profile. `validation` only chooses the start."""
     require_torch()
     from pasif_micro.training.net.trainer import Trainer
 
-    corpus = corpora[0]
-    corpus.require_genes("training the network")
-    if signals:
-        signals.check_names(corpus.genome)
+    for member in training:
+        member.corpus.require_genes(f"training the network{member.name and ' on ' + member.name}")
+        if member.signals:
+            member.signals.check_names(member.corpus.genome)
+    settings: dict[str, Any] = {"genetic_code": main_code(training).number}
+    if any(member.corpus.junctions for member in training):
+        settings["junctions"] = True
+    if signals := training[0].signals:
+        settings["genomes"] = list(signals.genomes)
     with _torch_threads(options.threads):
-        name, start = _starting_part(options, validation)
-        shape = Shape(**start.settings["shape"]) if start else Shape()
-        schedule = options.schedule or default_schedule(len(corpus.genes), start is not None)
+        name, start = _starting_point(options, validation)
+        shape, weights = _shape_and_weights(start, settings.get("genomes"))
+        provenance = summary(training)
+        schedule = options.schedule or default_schedule(provenance["genes"], bool(weights))
         schedule = replace(schedule, steps=options.steps or schedule.steps)
-        settings = {"genetic_code": corpus.code.number, "shape": asdict(shape)}
-        if all(each.junctions for each in corpora):
-            settings["junctions"] = True
-        if signals:
-            settings["genomes"] = list(signals.genomes)
-        weights = dict(start.arrays) if start else {}
-        if start and start.settings.get("genomes") != settings.get("genomes"):
-            weights = {key: w for key, w in weights.items() if not key.startswith("evidence.")}
-        provenance = corpus.summary() | asdict(schedule) | {"seed": options.seed, "from": name}
         log.info(f"training the network for {schedule.steps} steps, from {name}")
-        genomes = [LabelledGenome(each) for each in corpora]
-        trainer = Trainer(genomes, shape, schedule, weights, options.seed, signals)
-        run = Part(weights, settings | provenance | {"data": trainer.data_digest()})
-        _run(trainer, schedule.steps, options.checkpoint_folder, run.digest())
+        trainer = Trainer(training, shape, schedule, weights, options.seed)
+        if weights and trainer.new_layers:
+            log.info(f"these layers are new, and start at random: {', '.join(trainer.new_layers)}")
+        _run(trainer, schedule.steps, stages)
     arrays = {key: weight.astype(np.float16) for key, weight in trainer.weights().items()}
     if not all(np.isfinite(array).all() for array in arrays.values()):
         raise PasifError("training diverged; try another --seed")
-    return Model({"net": Part(arrays, settings, provenance)}, "the network")
+    net = Part(
+        arrays,
+        settings | {"shape": asdict(shape), "margin": shape.reach},
+        provenance | asdict(schedule) | {"seed": options.seed, "from": name},
+        {array: rows for array, (rows, _) in named_rows(shape, CHANNELS).items()},
+    )
+    profile = {"profile": training[0].profile.part()} if len(training) == 1 else {}
+    return Model({"net": net, **profile}, "the network")
 
 
 @contextmanager
@@ -123,44 +118,48 @@ def _torch_threads(count: int) -> Iterator[None]:
         torch.set_num_threads(before)
 
 
-def _starting_part(options: NetOptions, validation: Corpus) -> tuple[str, Part | None]:
-    from pasif_micro.training.net.trainer import Schedule, Trainer
+def _shape_and_weights(start: Part | Shape, relatives: list[str] | None) -> tuple[Shape, Weights]:
+    if isinstance(start, Shape):
+        return start, {}
+    weights = weights_of(start, CHANNELS)
+    if start.settings.get("genomes") != relatives:
+        weights = {key: w for key, w in weights.items() if not key.startswith("alignment.")}
+    return shape_of(start), weights
 
-    choice = options.start_from
+
+def _starting_point(options: NetOptions, validation: TrainingSet) -> tuple[str, Part | Shape]:
+    from pasif_micro.training.net.trainer import Trainer
+
+    choice = Shape() if options.start_from == "none" else options.start_from
+    if isinstance(choice, Shape):
+        return "random weights", choice
     if isinstance(choice, Model):
-        return f"model {choice.part('net').digest()}", choice.part("net")
+        return f"model {choice.part('net').identity()}", choice.part("net")
     if choice != "auto":
-        return (
-            ("random weights", None)
-            if choice == "none"
-            else (choice, Model.bundled(choice).part("net"))
-        )
-    genome, schedule = LabelledGenome(validation), Schedule(_TRIAL_STEPS, mutation_rate=0.0)
+        return choice, Model.bundled(choice).part("net")
+    members = [replace(member, signals=None) for member in validation]
+    schedule = Schedule(_TRIAL_STEPS, mutation_rate=0.0)
     parts = {species: Model.bundled(species).part("net") for species in SPECIES}
 
     def loss(species: str) -> float:
-        shape = Shape(**parts[species].settings["shape"])
-        trial = Trainer([genome], shape, schedule, parts[species].arrays, options.seed)
+        shape, weights = _shape_and_weights(parts[species], None)
+        trial = Trainer(members, shape, schedule, weights, options.seed)
         return sum(trial.gene_loss(step) for step in range(_TRIAL_STEPS))
 
     best = min(parts, key=loss)
     return best, parts[best]
 
 
-def _run(trainer: "Trainer", steps: int, folder: FilePath | None, run_digest: str) -> None:
-    """Train, keeping a checkpoint whose name ties it to these data and settings."""
-    checkpoint = None if folder is None else Path(folder, f".pasif-checkpoint-{run_digest}")
-    if checkpoint and checkpoint.exists():
-        trainer.restore(read_parts(checkpoint)["checkpoint"].arrays)
+def _run(trainer: "Trainer", steps: int, stages: Stages) -> None:
+    if kept := stages.kept("steps"):
+        trainer.restore(kept["checkpoint"].arrays)
         log.info(f"carrying on from step {trainer.steps_done}")
     saved = time.monotonic()
     with progress("training", "step", steps, trainer.steps_done) as bar:
         while trainer.steps_done < steps:
-            trainer.step()
+            loss = trainer.step()
+            log.debug(f"step {trainer.steps_done}: loss {loss:.3f}")
             bar.update()
-            if checkpoint and time.monotonic() - saved >= CHECKPOINT_SECONDS:
-                with staged(checkpoint) as scratch:
-                    write_parts(scratch, {"checkpoint": Part(trainer.snapshot())})
+            if time.monotonic() - saved >= CHECKPOINT_SECONDS:
+                stages.keep("steps", {"checkpoint": Part(trainer.snapshot())})
                 saved = time.monotonic()
-    if checkpoint:
-        checkpoint.unlink(missing_ok=True)

@@ -1,14 +1,14 @@
-"""The network's operations in PyTorch, and the optimiser that trains them."""
-
-from collections.abc import Mapping
+"""The network's operations in PyTorch."""
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
 from pasif_micro.dna import CODON_COUNT
+from pasif_micro.errors import PasifError
+from pasif_micro.sensors.net.architecture import Shape, conditioned_layers
+from pasif_micro.sensors.net.description import Weights
 
 
 def fastest_precision(device: torch.device) -> torch.dtype:
@@ -24,20 +24,22 @@ def fastest_precision(device: torch.device) -> torch.dtype:
 class TorchOperations:
     """Weights come from `initial`, or are drawn when first used. Each is a matrix or a bias."""
 
-    def __init__(
-        self, initial: Mapping[str, NDArray[np.floating]], device: torch.device, seed: int
-    ) -> None:
+    def __init__(self, shape: Shape, initial: Weights, device: torch.device, seed: int) -> None:
         self.weights: dict[str, Tensor] = {}
+        self.constants = torch.empty(0)  # of each row's genome
         self._initial, self._device = initial, device
+        self._conditioned = conditioned_layers(shape)
         self._precision = fastest_precision(device)
         self._random = torch.Generator().manual_seed(seed)
 
     def _weight(self, name: str, size: tuple[int, ...], spread: float) -> Tensor:
         if name not in self.weights:
-            if name in self._initial and self._initial[name].shape == size:
+            if name not in self._initial:
+                values = torch.randn(size, generator=self._random) * spread
+            elif self._initial[name].shape == size:
                 values = torch.from_numpy(self._initial[name].astype(np.float32))
             else:
-                values = torch.randn(size, generator=self._random) * spread
+                raise PasifError(f"layer {name} of the starting network does not fit its shape")
             self.weights[name] = values.to(self._device).requires_grad_()
         return self.weights[name]
 
@@ -45,6 +47,13 @@ class TorchOperations:
         matrix = self._weight(name, (outputs, inputs), gain / inputs**0.5)
         bias = self._weight(f"{name}.bias", (outputs,), 0.0)
         return matrix.to(self._precision), bias.to(self._precision)
+
+    def _for_genome(self, name: str, x: Tensor) -> Tensor:
+        if name not in self._conditioned:
+            return x
+        size = (self.constants.shape[1], self._conditioned[name])
+        shifts = self.constants @ self._weight(f"{name}.constants", size, 0.1)
+        return x + shifts.to(self._precision)[:, None]
 
     def conv(
         self, name: str, x: Tensor, width: int, size: int = 1, dilation: int = 1, gain: float = 1.0
@@ -59,19 +68,20 @@ class TorchOperations:
             padding=(0, dilation * (size // 2)),
             dilation=(1, dilation),
         )
-        return result.permute(0, 2, 3, 1).squeeze(1)
+        return self._for_genome(name, result.permute(0, 2, 3, 1).squeeze(1))
 
     def fold(self, name: str, x: Tensor, factor: int, width: int) -> Tensor:
-        return self.dense(name, x.reshape(len(x), -1, factor * x.shape[-1]), width)
+        cells = x.reshape(len(x), -1, factor * x.shape[-1])
+        return self._for_genome(name, self.dense(name, cells, width))
 
     def unfold(self, name: str, x: Tensor, factor: int, width: int) -> Tensor:
         return self.dense(name, x, factor * width, 0.5).view(len(x), -1, width)
 
     def embed(self, name: str, tokens: Tensor, numbers: Tensor, width: int) -> Tensor:
         table = self._weight(f"{name}.codons", (CODON_COUNT, width), 1.0)
-        slopes = self._weight(f"{name}.numbers", (numbers.shape[-1], width), 0.5)
+        slopes = self._weight(f"{name}.numbers", (numbers.shape[1], width), 0.5)
         vectors = torch.addmm(
-            table.index_select(0, tokens.view(-1).long()), numbers.flatten(0, 1), slopes
+            table.index_select(0, tokens.view(-1).long()), numbers.mT.flatten(0, 1), slopes
         )
         return vectors.to(self._precision).view(*tokens.shape, width)
 

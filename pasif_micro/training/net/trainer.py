@@ -1,8 +1,6 @@
 """Fit the network's weights to labelled windows."""
 
-import hashlib
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -10,14 +8,15 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from pasif_micro.dna import N, Stretch
+from pasif_micro.kinds import MOTIF_SITES, SPLICE_SITES, Site
 from pasif_micro.sensors.net import architecture
 from pasif_micro.sensors.net.architecture import Shape
-from pasif_micro.sensors.net.inputs import motif_flags, network_inputs
-from pasif_micro.sensors.scores import Signals, Trait
-from pasif_micro.sensors.track import SignalSource
-from pasif_micro.training.net import labels
-from pasif_micro.training.net.labels import IGNORED, Example, LabelledGenome
+from pasif_micro.sensors.net.channels import CHANNELS
+from pasif_micro.sensors.net.description import Weights, named_rows
+from pasif_micro.sensors.net.inputs import network_inputs
+from pasif_micro.sensors.scores import Trait
+from pasif_micro.training.net.batches import Batches, Schedule
+from pasif_micro.training.net.labels import IGNORED, Example
 from pasif_micro.training.net.losses import (
     Outputs,
     Targets,
@@ -27,74 +26,50 @@ from pasif_micro.training.net.losses import (
 )
 from pasif_micro.training.net.muon import Muon
 from pasif_micro.training.net.torch_backend import TorchOperations
-
-Weights = Mapping[str, NDArray[np.floating]]
+from pasif_micro.training.training_set import TrainingSet
 
 _STATE_STRIDE = 5  # neighbouring bases say the same, so the state loss samples them
 _SITE_ROUNDING = 512  # few distinct tensor sizes let PyTorch reuse its kernels
-
-
-@dataclass(frozen=True)
-class Schedule:
-    steps: int
-    learning_rate: float = 0.01
-    weight_decay: float = 0.05
-    windows: int = 6
-    window_length: int = 6912
-    site_weight: float = 200.0
-    mutation_rate: float = 0.03
+_WARM_UP_STEPS = 50
+_DECAYING_SHARE = 0.8  # of the steps
+_INPUT_LAYERS = ("input.codons", "alignment.input")
 
 
 class Trainer:
-    """One training run. Each step's data follows from the seed and the step's number alone."""
+    """One training run, from `initial` weights or else from random ones."""
 
     def __init__(
-        self,
-        genomes: Sequence[LabelledGenome],
-        shape: Shape,
-        schedule: Schedule,
-        initial: Weights,
-        seed: int,
-        signals: SignalSource | None = None,
+        self, members: TrainingSet, shape: Shape, schedule: Schedule, initial: Weights, seed: int
     ) -> None:
-        self._genomes, self._shape, self._schedule = genomes, shape, schedule
-        self._seed, self._signals = seed, signals
-        self._code = genomes[0].corpus.code
-        self._flags = motif_flags(self._code)
+        self._shape, self._schedule = shape, schedule
+        self._batches = Batches(members, schedule, shape.cell, seed)
         self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-        self._op = TorchOperations(initial, self._device, seed)
+        self._op = TorchOperations(shape, initial, self._device, seed)
         # One isoform a gene says nothing of the others, so the starting network speaks for them.
         self._teacher = None
-        if initial and not any(genome.shows_isoforms for genome in genomes):
-            self._teacher = TorchOperations(initial, self._device, seed)
+        if initial and not self._batches.show_isoforms:
+            self._teacher = TorchOperations(shape, initial, self._device, seed)
         self.steps_done = 0
         self._outputs(0)  # creates the weights
-        named = self._op.weights
-        hidden = [n for n, w in named.items() if w.dim() == 2 and "put" not in n]
-        others = [weight for name, weight in named.items() if name not in hidden]
-        self._optimisers = (
-            Muon([named[name] for name in hidden], schedule.weight_decay),
-            torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0.01, fused=True),
-        )
+        weights, outermost = self._op.weights, {*named_rows(shape, CHANNELS), *_INPUT_LAYERS}
+        self.new_layers = [n for n, w in weights.items() if n not in initial and w.dim() == 2]
+        hidden = [n for n, w in weights.items() if w.dim() == 2 and n not in outermost]
+        others = [weight for name, weight in weights.items() if name not in hidden]
+        self._muon = Muon([weights[name] for name in hidden], schedule.weight_decay)
+        self._adam = torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
 
     def step(self) -> float:
         done, total = self.steps_done, self._schedule.steps
-        rate = self._schedule.learning_rate * min((done + 1) / 50, 1, (total - done) / total / 0.8)
+        ramp = min((done + 1) / _WARM_UP_STEPS, 1, (total - done) / total / _DECAYING_SHARE)
         loss = self._loss(*self._outputs(done))
         loss.backward()  # type: ignore[no-untyped-call]
         torch.nn.utils.clip_grad_norm_(self._op.weights.values(), 1.0, foreach=True)
-        for optimiser, share in zip(self._optimisers, (1.0, 0.6), strict=True):
-            optimiser.param_groups[0]["lr"] = rate * share
+        for optimiser, share in ((self._muon, 1.0), (self._adam, 0.6)):
+            optimiser.param_groups[0]["lr"] = self._schedule.learning_rate * ramp * share
             optimiser.step()
             optimiser.zero_grad()
         self.steps_done += 1
         return loss.item()
-
-    def data_digest(self) -> str:
-        """A fingerprint of the first batches, which any change of the data is likely to alter."""
-        batches = (self._batch(step) for step in range(8))
-        arrays = (a for batch, signals in batches for a in (*batch, signals) if a is not None)
-        return hashlib.sha256(b"".join(array.tobytes() for array in arrays)).hexdigest()
 
     def weights(self) -> dict[str, NDArray[np.float32]]:
         return {name: weight.detach().cpu().numpy() for name, weight in self._op.weights.items()}
@@ -102,7 +77,7 @@ class Trainer:
     def snapshot(self) -> dict[str, NDArray[Any]]:
         """Everything that `restore` needs in order to carry on exactly."""
         arrays: dict[str, NDArray[Any]] = {"steps": np.array([self.steps_done]), **self.weights()}
-        for optimiser in self._optimisers:
+        for optimiser in (self._muon, self._adam):
             for name, weight in self._op.weights.items():
                 for key, value in optimiser.state.get(weight, {}).items():
                     arrays[f"{name}:{key}"] = np.atleast_1d(value.cpu().numpy())
@@ -114,48 +89,22 @@ class Trainer:
             name, _, slot = key.partition(":")
             value = torch.tensor(array, device=self._device)
             if slot:
-                optimiser = self._optimisers[slot != "momentum"]
+                optimiser = self._muon if slot == "momentum" else self._adam
                 optimiser.state[self._op.weights[name]][slot] = (
                     value.squeeze() if slot == "step" else value
                 )
             elif name != "steps":
                 self._op.weights[name].data.copy_(value)
 
-    def _batch(self, step: int) -> tuple[Example, Signals | None]:
-        random = np.random.default_rng([self._seed, step])
-        count, length = self._schedule.windows, self._schedule.window_length
-        examples, signals = [], []
-        for index in range(step * count, (step + 1) * count):
-            genome = self._genomes[index // 2 % len(self._genomes)]
-            window = genome.draw(random, length, on_site=index % 2 == 0)
-            example = genome.example(window, length)
-            rate = self._schedule.mutation_rate * 2 * random.random()
-            labels.mutate(example, rate, self._code.certain_stops, random)
-            # Short contigs are padded with N in prediction, so some windows end that way too.
-            if random.random() < 0.2:
-                end = length - int(random.integers(1, self._shape.cell))
-                example.bases[end:], example.states[end:], example.sites[:, end:] = (
-                    N,
-                    IGNORED,
-                    IGNORED,
-                )
-            examples.append(example)
-            if self._signals:
-                # Some windows lose their alignment, so that the sequence alone stays enough.
-                sequence, end = genome.corpus.genome[window.seqid], window.start + length
-                aligned = self._signals(
-                    Stretch(window.seqid, sequence, window.strand, window.start, end)
-                )
-                signals.append(aligned * np.uint8(random.random() > 0.15))
-        batch = Example(*map(np.stack, zip(*examples, strict=True)))
-        return batch, np.stack(signals) if signals else None
-
     def gene_loss(self, step: int) -> float:
         """The loss without the labels that differ more between annotations than between species."""
         with torch.no_grad():
             outputs, targets = self._outputs(step)
-            unknown = [traits * torch.nan for traits in targets.site_traits]
-            targets = targets._replace(site_traits=unknown, variable=targets.variable * torch.nan)
+            targets = targets._replace(
+                site_traits=[traits * torch.nan for traits in targets.site_traits],
+                variable=targets.variable * torch.nan,
+                transcript_ends=targets.transcript_ends * torch.nan,
+            )
             return self._loss(outputs, targets).item()
 
     def _loss(self, outputs: Outputs, targets: Targets) -> Tensor:
@@ -164,34 +113,43 @@ class Trainer:
         return total / (self._schedule.windows * self._schedule.window_length)
 
     def _outputs(self, step: int) -> tuple[Outputs, Targets]:
-        batch, signals = self._batch(step)
-        inputs = network_inputs(batch.bases, self._code, self._flags)
-        labelled = [_site_labels(batch, kind, at) for kind, at in enumerate(inputs.candidates)]
-        inputs = inputs._replace(candidates=[places for places, _, _ in labelled])
+        examples, readers, constants, signals = self._batches[step]
+        inputs = network_inputs(examples.bases, readers, CHANNELS)
+        places, classes, traits = zip(
+            *(_site_labels(examples, *each) for each in inputs.candidates.items()), strict=True
+        )
+        inputs = inputs._replace(candidates=dict(zip(MOTIF_SITES, places, strict=True)))
         first = step % _STATE_STRIDE
-        sample = slice(first, batch.bases.size - _STATE_STRIDE + 1 + first, _STATE_STRIDE)
+        sample = slice(first, examples.bases.size - _STATE_STRIDE + 1 + first, _STATE_STRIDE)
 
         def tensor(array: NDArray[Any]) -> Tensor:
             return torch.from_numpy(array).to(self._device)
 
-        nearby = [tensor(places) for places in inputs.neighbourhoods(self._shape.site_offsets)]
+        def sampled(by_base: NDArray[Any]) -> Tensor:
+            return tensor(by_base.reshape(-1, *by_base.shape[2:])[sample].copy())
+
+        nearby = {
+            k: tensor(at) for k, at in inputs.neighbourhoods(self._shape.site_offsets).items()
+        }
 
         def run(op: TorchOperations) -> Outputs:
+            op.constants = tensor(constants)
             features, sites = architecture.network(
-                *(op, self._shape, tensor(inputs.codons), tensor(inputs.stop_distances), nearby),
+                *(op, self._shape, tensor(inputs.codons), tensor(inputs.numbers), nearby),
                 None if signals is None else tensor(signals),
             )
             features = features.flatten(0, 1)[sample].contiguous()
-            states = architecture.state_head(op, features)
-            extra = op.dense("extra.output", features, architecture.EXTRA_STATES, gain=0.3)
-            return Outputs(sites, states, extra)
+            heads = architecture.BASE_HEADS
+            return Outputs(
+                sites, {name: architecture.base_head(op, name, features) for name in heads}
+            )
 
-        variable = batch.variable.ravel()[sample]
         targets = Targets(
-            [tensor(classes) for _, classes, _ in labelled],
-            [tensor(traits) for _, _, traits in labelled],
-            tensor(batch.states.ravel()[sample].astype(np.int64)),
-            tensor(np.where(variable == IGNORED, np.nan, variable).astype(np.float32)),
+            list(map(tensor, classes)),
+            list(map(tensor, traits)),
+            sampled(examples.states).long(),
+            sampled(examples.variable),
+            sampled(examples.transcript_ends),
         )
         if self._teacher:
             with torch.no_grad():
@@ -200,14 +158,15 @@ class Trainer:
 
 
 def _site_labels(
-    batch: Example, kind: int, places: NDArray[np.int64]
+    examples: Example, kind: Site, places: NDArray[np.int64]
 ) -> tuple[NDArray[np.int64], NDArray[np.integer], NDArray[np.float32]]:
     """The places of one kind of site, padded to a round number, with their classes and traits."""
     padding = _SITE_ROUNDING - len(places) % _SITE_ROUNDING
-    classes = np.append(batch.sites[:, kind].ravel()[places], [IGNORED] * padding)
-    places = np.append(places, [batch.bases.size - 1] * padding)
-    traits = batch.traits.reshape(-1, len(Trait))[places]
+    classes = examples.sites.reshape(-1, len(MOTIF_SITES))[places, MOTIF_SITES.index(kind)]
+    classes = np.append(classes, [IGNORED] * padding)
+    places = np.append(places, [examples.bases.size - 1] * padding)
+    traits = examples.traits.reshape(-1, len(Trait))[places]
     traits[classes == IGNORED] = np.nan
-    if architecture.SITE_KINDS[kind] in ("start", "stop"):
+    if kind not in SPLICE_SITES:
         traits[:, Trait.COVERED :] = np.nan
     return places, classes, traits

@@ -1,6 +1,7 @@
 """The graph search's candidates on annotated genes, labelled for the ranker to learn from."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -17,17 +18,22 @@ from pasif_micro.graph.sites import Integers
 from pasif_micro.graph.structures import Structures
 from pasif_micro.isoforms.features import candidate_features
 from pasif_micro.isoforms.variants import VariantsModel
-from pasif_micro.training.scored_corpus import Batch, ReferenceLoci
+from pasif_micro.model.model import Model
+from pasif_micro.training.scored_corpus import Batch, ReferenceLoci, ScoredGenome, for_member
 
 
-def candidate_table(model: VariantsModel, batches: Iterable[Batch]) -> FeatureTable:
+def candidate_table(model: Model, scored: Sequence[ScoredGenome]) -> FeatureTable:
     """Candidates around the predicted genes, and around annotated transcripts taken as given."""
-    tables = [
-        _table(model, batch, around, f"locus{number}")
-        for number, batch in enumerate(batches)
-        for around in (batch.predicted(model.genes), batch.given(model.genes))
-        if around.genes
-    ]
+    tables = []
+    for index, genome in enumerate(scored):
+        search = for_member(model, genome.member).search
+        prefix = f"{index}." * (len(scored) > 1)  # genomes may share their genes' ids
+        for number, batch in enumerate(genome.batches):
+            for around in (batch.predicted(search.genes), batch.given(search.genes)):
+                if around.genes:
+                    table = _table(search, batch, around, f"locus{number}")
+                    weights = np.full(len(table.ids), genome.weight, np.float32)
+                    tables.append(replace(table, groups=prefix + table.groups, weights=weights))
     if not tables:
         raise PasifError("the search found no candidates; give more genes")
     return joined(tables)
@@ -60,6 +66,7 @@ def _table(model: VariantsModel, batch: Batch, around: ReferenceLoci, name: str)
         roles[np.minimum(rank, 1)],
         labels,
         isoforms[found.locus] * (rank == 0),
+        np.ones(len(ids), np.float32),
         np.stack(list(features.values()), axis=1),
         tuple(features),
     )

@@ -1,6 +1,7 @@
 """Fit the hill-climbing objective or the ranker to a feature table, with cross-validation."""
 
 from dataclasses import replace
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
@@ -13,8 +14,9 @@ from pasif_micro.formats.feature_table import (
     STRUCTURE,
     FeatureTable,
 )
-from pasif_micro.formats.model_file import Part
+from pasif_micro.formats.parts import Part
 from pasif_micro.isoforms.ranker import Ranker
+from pasif_micro.model.model import Model, bundled_ranking
 from pasif_micro.perceptron import Array, Perceptron
 from pasif_micro.training.perceptron import Design, fit_perceptron
 from pasif_micro.training.ranker.thresholds import fit_thresholds, longer_share, row_weights
@@ -23,7 +25,6 @@ _FEW_ALTERNATIVES = 20
 _PRIMARY_DESIGN = Design("sigmoid", "log", hidden=0, penalty=30.0)
 _ALTERNATIVE_DESIGN = Design("sigmoid", "log", hidden=24, penalty=60.0)
 _PULL_TO_BASE = 5.0
-_NEVER = 1.01
 
 
 class Fold(NamedTuple):
@@ -39,8 +40,7 @@ class Fold(NamedTuple):
 
 
 class Fitted(NamedTuple):
-    name: str  # of the model part
-    part: Part
+    model: Model
     folds: list[Fold]
 
 
@@ -85,6 +85,11 @@ def _cross_validated(
     return unit, held_out, report
 
 
+def starting_ranker(start: Model | None) -> Ranker | None:
+    """That of a model that has one, or else the bundled one."""
+    return (start and start.ranker) or bundled_ranking().ranker
+
+
 def fit_table(
     table: FeatureTable,
     base: Ranker | None,
@@ -115,7 +120,7 @@ def _fit_objective(table: FeatureTable, design: Design, folds: int, seed: int) -
     )
     settings = {"features": list(table.names), "unit": design.unit}
     provenance = {"rows": len(table.labels), "accuracy": round(report[-1].accuracy, 1)}
-    return Fitted("objective", Part(unit.arrays("unit"), settings, provenance), report)
+    return Fitted(Model({"objective": Part(unit.arrays("unit"), settings, provenance)}), report)
 
 
 def _fit_ranker(
@@ -140,10 +145,11 @@ def _fit_ranker(
             "them, and the balanced preset will give none"
         )
         gene = fit_thresholds(table, held_out).gene
-        thresholds = replace(base.thresholds, gene=gene, balanced=_NEVER)
+        thresholds = replace(base.thresholds, gene=gene, balanced=inf)
         ranker = replace(base, primary=primary, thresholds=thresholds)
     else:
         alternative = fit(ALTERNATIVE, others, design, base.alternative if base else None)
         thresholds, share = fit_thresholds(table, held_out), longer_share(table, held_out)
         ranker = Ranker(table.names, primary, alternative, thresholds, share)
-    return Fitted("ranker", ranker.part({"rows": len(table.labels), "alternatives": known}), report)
+    part = ranker.part({"rows": len(table.labels), "alternatives": known})
+    return Fitted(Model({"ranker": part}), report)

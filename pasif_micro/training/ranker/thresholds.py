@@ -8,19 +8,23 @@ from pasif_micro.isoforms.longer_isoforms import chance_of_longer
 from pasif_micro.isoforms.ranker import Thresholds
 
 
+def _given_genes(table: FeatureTable) -> tuple[Array, Array]:
+    """Among the given rows: each gene's first, which is its longest; and each row's gene."""
+    groups = table.groups[table.roles == GIVEN].astype(str)
+    _, firsts, gene = np.unique(groups, return_index=True, return_inverse=True)
+    return firsts, gene
+
+
 def row_weights(table: FeatureTable, longest_share: float = 0.5) -> Array:
     """A gene counts once, however many of its isoforms were taken as given in turn.
 
-    Users are taken to give the longest, which is listed first, some of the time, and else any one.
+    Users are taken to give the longest some of the time, and else any one.
     """
-    given = table.roles == GIVEN
-    _, firsts, gene, counts = np.unique(
-        table.groups[given].astype(str), return_index=True, return_inverse=True, return_counts=True
-    )
-    shares = (1 - longest_share) / counts[gene]
+    given, (firsts, gene) = table.roles == GIVEN, _given_genes(table)
+    shares = (1 - longest_share) / np.bincount(gene)[gene]
     shares[firsts] += longest_share
     by_row = np.append(1.0, shares)[np.cumsum(given)]
-    return np.where(given | (table.roles == ADDITION), by_row, 1.0)
+    return table.weights * np.where(given | (table.roles == ADDITION), by_row, 1.0)
 
 
 def _longer_additions(table: FeatureTable) -> Array:
@@ -41,7 +45,9 @@ def fit_thresholds(table: FeatureTable, held_out: Array) -> Thresholds:
     """A call raises F1 when its probability is above half of F1, so each cut is a fixed point."""
     primaries, alternatives, given = (table.roles == r for r in (PRIMARY, ALTERNATIVE, GIVEN))
 
-    def cut(weights: Array, wanted: float, least: float, right: int = 0, called: int = 0) -> float:
+    def cut(
+        weights: Array, wanted: float, least: float, right: float = 0, called: float = 0
+    ) -> float:
         threshold = 0.2
         for _ in range(10):
             taken = weights * (held_out >= threshold)
@@ -53,15 +59,19 @@ def fit_thresholds(table: FeatureTable, held_out: Array) -> Thresholds:
         weights = row_weights(table, longest_share)
         return cut(weights * rows, (weights * (table.isoforms - 1))[given].sum(), 0.1)
 
-    isoforms, right = table.isoforms[primaries], table.labels[primaries].sum()
-    _, firsts = np.unique(table.groups[given].astype(str), return_index=True)
-    genes, transcripts = max(len(firsts), (isoforms > 0).sum()), table.isoforms[given][firsts].sum()
-    gene = cut(primaries, genes, 0.02)
-    kept, additions = (held_out[primaries] >= gene / 2).sum(), table.roles == ADDITION
+    def total(values: Array, rows: Array) -> float:
+        return float((table.weights * values)[rows].sum(dtype=np.float64))
+
+    longest = np.flatnonzero(given)[_given_genes(table)[0]]
+    genes = max(total(given, longest), total(table.isoforms > 0, primaries))
+    transcripts, right = total(table.isoforms, longest), total(table.labels, primaries)
+    gene = cut(table.weights * primaries, genes, 0.02)
+    kept, additions = total(held_out >= gene / 2, primaries), table.roles == ADDITION
+    others = table.weights * alternatives
     return Thresholds(
         gene=gene,
-        balanced=cut(alternatives, max(transcripts, genes), 0.25, right, kept),
-        sensitive=cut(alternatives, isoforms.sum() - right, 0.08),
+        balanced=cut(others, max(transcripts, genes), 0.25, right, kept),
+        sensitive=cut(others, total(table.isoforms, primaries) - right, 0.08),
         added_to_longest=added_cut(1.0, additions & ~_longer_additions(table)),
         added_to_any=added_cut(0.0, additions),
     )

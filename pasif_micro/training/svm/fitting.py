@@ -6,16 +6,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import train_test_split
 from sklearn.svm import SVC
 
 from pasif_micro.errors import PasifError, log
 from pasif_micro.formats.aligned_genomes import listed
-from pasif_micro.formats.model_file import Part
+from pasif_micro.formats.parts import Part
 from pasif_micro.formats.window_table import Windows, WindowTable
 from pasif_micro.svm.quadratic_form import MAX_WINDOW_LETTERS, kernel_matrix
+from pasif_micro.training.calibration import platt_scaling
 
 MIN_EXAMPLES = 10
 _FEW_EXAMPLES = 200
@@ -148,8 +148,6 @@ def _calibration(
 ) -> NDArray[np.float64]:
     """The line from decision values to log odds, with decoys weighted to their real numbers."""
     centre, spread = values.mean(), values.std() or 1.0
-    line = LogisticRegression().fit(
-        (values[:, None] - centre) / spread, truth, sample_weight=np.where(truth, 1, 1 / rarity)
-    )
-    slope = line.coef_[0, 0] / spread
-    return np.array([slope, line.intercept_[0] - slope * centre])
+    weights = np.where(truth, 1, 1 / rarity)
+    slope, offset = platt_scaling((values - centre) / spread, truth, weights)
+    return np.array([slope / spread, offset - slope * centre / spread])

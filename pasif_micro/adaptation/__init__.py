@@ -1,0 +1,1 @@
+"""Fit a general model to one genome, from its DNA alone and without gradients."""
