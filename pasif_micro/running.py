@@ -1,19 +1,43 @@
 """Cores and progress bars."""
 
+import math
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
+_OWN_GROUPS, _GROUP_TREE = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
+
 
 def available_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    """The cores that this process may run on, or fewer if it has a quota of CPU time."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min([cores or 1, *_quotas()])
+
+
+def _quotas() -> Iterator[int]:
+    """In cores, of the process's control groups and all above them, as Slurm and systemd nest
+    them. A container sees its own group as the root."""
+    for line in _OWN_GROUPS.read_text().splitlines() if _OWN_GROUPS.exists() else ():
+        _, controllers, name = line.split(":", 2)
+        if not controllers:
+            root, files = _GROUP_TREE, ["cpu.max"]
+        elif "cpu" in controllers.split(","):
+            root, files = _GROUP_TREE / "cpu", ["cpu.cfs_quota_us", "cpu.cfs_period_us"]
+        else:
+            continue
+        group = Path(name.lstrip("/"))
+        for folder in (group, *group.parents):
+            with suppress(OSError):
+                quota, period = " ".join((root / folder / f).read_text() for f in files).split()
+                if quota.isdecimal():  # "max" and -1 are no limit
+                    yield math.ceil(int(quota) / int(period))
 
 
 def in_order(work: Callable[[Job], Result], jobs: Iterable[Job], threads: int) -> Iterator[Result]:

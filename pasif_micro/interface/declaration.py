@@ -127,7 +127,7 @@ class Threads(Parameter):
 
     name: str = "threads"
     label: str = "Cores to use"
-    help: str = "The default is every core that the process may use."
+    help: str = "The default is every core that the process may use, within its CPU quota."
 
 
 @dataclass(frozen=True, kw_only=True)
