@@ -4,8 +4,8 @@ import gzip
 import json
 import re
 
-import pyBigWig
 import pytest
+from bx.bbi.bigwig_file import BigWigFile
 from support import (
     GENES,
     GENOME,
@@ -255,7 +255,8 @@ def test_site_scores(tmp_path):
     likely = {(row[1], row[3], row[5]) for row in bed if float(row[6]) > 0.5}
     assert {("4276", "donor", "+"), ("4483", "acceptor", "+")} <= likely
     assert 150 < len(likely) < 350
-    assert pyBigWig.open(str(track)).values("Chr1", 4276, 4277)[0] > 0.5
+    with track.open("rb") as file:
+        assert BigWigFile(file).get(b"Chr1", 4276, 4277)[0][2] > 0.5
     assert ["Chr1", "4276", "+", "D"] in [row[:4] for row in rows(table.read_text())]
 
 

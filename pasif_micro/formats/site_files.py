@@ -7,6 +7,7 @@ from typing import NamedTuple, TextIO
 import numpy as np
 from numpy.typing import NDArray
 
+from pasif_micro.formats.bigwig import Track, write_bigwig
 from pasif_micro.formats.files import FilePath, create_text
 
 _KINDS = ("donor", "acceptor")
@@ -65,20 +66,15 @@ def _write_splice_scores(out: TextIO, sites: SiteScores) -> None:
 
 def _write_bigwig(path: FilePath, blocks: Iterable[SiteScores]) -> None:
     """One track: the probability at the intron's outermost base, negative on the minus strand."""
-    import pyBigWig
-
     by_sequence: dict[tuple[str, int], list[tuple[NDArray[np.int64], NDArray[np.float32]]]] = {}
     for sites in blocks:
         outermost = sites.starts + (sites.is_acceptor != sites.on_minus)
         values = np.where(sites.on_minus, -1, 1) * sites.probabilities
         by_sequence.setdefault(sites[:2], []).append((outermost, values.astype(np.float32)))
-    with pyBigWig.open(str(path), "w") as file:
-        file.addHeader([(seqid, max(length, 1)) for seqid, length in by_sequence])
-        for (seqid, _), parts in by_sequence.items():
-            places, values = map(np.concatenate, zip(*parts, strict=True))
-            order = np.lexsort((-np.abs(values), places))
-            order = order[np.diff(places[order], prepend=-1) > 0]
-            if len(order):
-                file.addEntries(
-                    seqid, places[order].tolist(), values=values[order].tolist(), span=1
-                )
+    tracks = {}
+    for (seqid, length), parts in by_sequence.items():
+        places, values = map(np.concatenate, zip(*parts, strict=True))
+        order = np.lexsort((-np.abs(values), places))
+        order = order[np.diff(places[order], prepend=-1) > 0]
+        tracks[seqid] = Track(length, places[order], values[order])
+    write_bigwig(path, tracks)
