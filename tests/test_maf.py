@@ -15,6 +15,7 @@ from pasif_micro.formats.aligned_genomes import (
     LETTER_BITS,
     AlignedGenomes,
 )
+from pasif_micro.formats.genome_names import RowNames
 from pasif_micro.genes import Region
 
 MAF = """\
@@ -97,17 +98,71 @@ def test_files_as_users_save_them(tmp_path, saved):
         ("yeast.1.1", ["yeast"], ("yeast", "1.1")),
         ("D.mel.v6.2L", ["D", "D.mel.v6"], ("D.mel.v6", "2L")),
         ("mm10.chr1", ["mm1"], ("mm10", "chr1")),
+        ("Z.ardabiliae.scaffold156", ["Z.tritici"], ("Z.ardabiliae", "scaffold156")),
+        ("M.musculus.1", [], ("M.musculus", "1")),
+        ("H.contortus.chr1", [], ("H.contortus", "chr1")),
+        ("D.sim", [], ("D.sim", "D.sim")),
+        ("A.chrX", [], ("A", "chrX")),
+        ("A.scaffold_1.1", [], ("A", "scaffold_1.1")),
         ("human", [], ("human", "human")),
     ],
 )
 def test_row_names(name, known, parts):
-    assert maf.RowNames(known).split(name) == parts
+    assert RowNames(known).split(name) == parts
 
 
 def test_a_hal_header_names_the_genomes(tmp_path):
     rows = "".join(f"s {name}.chr1 0 2 + 2 AC\n" for name in ("ref", "D.sim", "D.yak"))
     text = f"# hal (ref:0.1,(D.sim:0.1,D.yak:0.2)Anc1:0.1)Anc0;\na\n{rows}"
     assert read(tmp_path, text).genomes == ["ref", "D.sim", "D.yak"]
+
+
+def blocks_of(*blocks):
+    return "".join(
+        "a\n" + "".join(f"s {name} {at} 1 + 9 A\n" for name in block.split())
+        for at, block in enumerate(blocks)
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "genomes"),
+    [
+        (blocks_of("ref.chr1 Dro.sim.2L Dro.yak.2L"), ["ref", "Dro.sim", "Dro.yak"]),
+        (blocks_of("ref.chr1 Ath.Col0.1", "ref.chr1 Ath.Ler1.2"), ["ref", "Ath.Col0", "Ath.Ler1"]),
+        (blocks_of("ref.chr1 cat.chr1 cat.v2.chr1"), ["ref", "cat", "cat.v2"]),
+        (blocks_of("ref.chr1 ref.ST3111.chr1"), ["ref", "ref.ST3111"]),
+        (blocks_of("HG2.mat.chr1 HG2.pat.chr1"), ["HG2.mat", "HG2.pat"]),
+        (blocks_of("ref.chr1 D.sim.w1.X D.sim.w2.X"), ["ref", "D.sim.w1", "D.sim.w2"]),
+        (">ref.chr1\nA\n>Dro.sim\nA\n>Dro.yak\nA\n", ["ref", "Dro.sim", "Dro.yak"]),
+        (">Dro.sim.X\nA\n>Dro.yak.X\nA\n>ref.chr1\nA\n", ["ref", "Dro.sim", "Dro.yak"]),
+    ],
+)
+def test_genomes_are_never_taken_for_one(tmp_path, text, genomes):
+    with pytest.raises(FormatError, match=r"line \d+: .*--genomes"):
+        read(tmp_path, text, genomes[0])
+    alignment = read(tmp_path, text, genomes[0], genomes[1:])
+    assert list(spelt(alignment)) == genomes
+    assert all("A" in letters for letters in spelt(alignment).values())
+
+
+@pytest.mark.parametrize(
+    "sequences",
+    [
+        "chr1 KI270728.1 NW_003315947.1",
+        "tig00000001.pilon tig00000002.pilon",
+        "NODE_1_length_90_cov_9.65 NODE_2_length_80_cov_3.1",
+        "S1.NODE_1_cov_9.65 S1.NODE_2_cov_9.65",
+        "supercont1.1 supercont2.1 chrUn.004.12 2L",
+    ],
+)
+def test_paralogues_on_dotted_sequences_are_one_genome(tmp_path, sequences):
+    block = " ".join(["ref.chr1", *(f"cat.{name}" for name in sequences.split())])
+    assert read(tmp_path, blocks_of(block)).genomes == ["ref", "cat"]
+
+
+def test_abbreviated_species_stay_apart(tmp_path):
+    text = blocks_of("Z.tritici.chr1 Z.ardabiliae.scaffold1 Z.pseudotritici.scaffold1")
+    assert read(tmp_path, text, "Z.tritici").genomes[1:] == ["Z.ardabiliae", "Z.pseudotritici"]
 
 
 def test_duplicate_rows_and_overlapping_blocks(tmp_path):

@@ -67,7 +67,7 @@ class AlignedGenomes:
 
         wanted = [reference, *(others or ())]
         found: set[str] = set()
-        for rows in read_blocks(path, wanted):
+        for rows in read_blocks(path, reference, others):
             found.update(row.genome for row in rows)
             if len(found) > MAX_GENOMES:
                 raise FormatError(

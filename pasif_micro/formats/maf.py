@@ -1,9 +1,8 @@
 """Stream the blocks of a multiple alignment, from MAF or from aligned FASTA."""
 
 import os
-import re
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import BinaryIO, NamedTuple
 
@@ -12,6 +11,7 @@ from bx.align import maf
 from pasif_micro.dna import DNA_LETTERS
 from pasif_micro.errors import FormatError
 from pasif_micro.formats.files import FilePath, numbered_lines
+from pasif_micro.formats.genome_names import RowNames
 from pasif_micro.genes import STRANDS
 
 MAX_GENOMES = 1000
@@ -22,9 +22,6 @@ _NO_BASE = b"-."
 _LETTERS = (DNA_LETTERS + DNA_LETTERS.lower()).encode() + _NO_BASE
 # An "e" row says why a genome has no bases in a block: they were deleted, or never sequenced.
 _LETTER_FOR_STATUS = {"C": b"-", "M": b"N"}
-_ACCESSION = re.compile(r"GC[AF]_\d+\.\d+[^.]*")
-_FIRST_WORD = re.compile(r"[^.]*(\.\d\d?(?=\.))?")
-_TREE_LABEL = re.compile(r"[(,)]([^():,;\s]+)")
 
 Lines = Iterable[tuple[int, str]]
 
@@ -42,31 +39,42 @@ class Row(NamedTuple):
     text: bytes
 
 
-class RowNames:
-    """Splits "genome.sequence", where either part may hold dots of its own."""
+def read_blocks(
+    path: FilePath, reference: str, others: Sequence[str] | None
+) -> Iterator[list[Row]]:
+    """Blocks in the file's order. The rows of a block have texts of one length.
 
-    def __init__(self, known: Iterable[str]) -> None:
-        self.known = set(known)
-
-    def split(self, name: str) -> tuple[str, str]:
-        """The longest known name or assembly accession wins. A bare name serves as both."""
-        end = len(name)
-        while end > 0 and name[:end] not in self.known and not _ACCESSION.fullmatch(name, 0, end):
-            end = name.rfind(".", 0, end)
-        if end <= 0:
-            end = _FIRST_WORD.match(name).end()  # type: ignore[union-attr]
-        return name[:end], name[end + 1 :] or name
-
-
-def read_blocks(path: FilePath, known_genomes: Iterable[str] = ()) -> Iterator[list[Row]]:
-    """Blocks in the file's order. The rows of a block have texts of one length."""
+    Unless `others` lists the genomes, a name that could belong to two of them is refused.
+    """
     # Files joined with cat keep a byte order mark before each first line.
     lines = ((number, line.lstrip("\ufeff \t")) for number, line in numbered_lines(path))
     first = next(lines, None)
     if first is None:
         raise FormatError(path, None, "the file is empty; give a MAF or aligned FASTA file")
-    read = _fasta_blocks if first[1].startswith(">") else _maf_blocks
-    return read(path, chain([first], lines), RowNames(known_genomes))
+    names, all_lines = RowNames([reference, *(others or ())]), chain([first], lines)
+    if first[1].startswith(">"):
+        blocks = _each_with(reference, path, _fasta_blocks(path, all_lines, names))
+    else:
+        blocks = _maf_blocks(path, all_lines, names)
+    for rows in blocks:
+        if others is None and (doubt := names.doubt((row.genome, row.seqid) for row in rows)):
+            raise FormatError(path, rows[0].line, doubt)
+        yield rows
+
+
+def _each_with(reference: str, path: FilePath, blocks: Iterator[list[Row]]) -> Iterator[list[Row]]:
+    """In FASTA, two genomes that are taken for one cut an alignment off from its reference."""
+    first_rows: dict[bool, Row] = {}
+    for rows in blocks:
+        first_rows.setdefault(any(row.genome == reference for row in rows), rows[0])
+        if len(first_rows) == 2:
+            raise FormatError(
+                path,
+                first_rows[False].line,
+                f"the alignment that begins here has no record of {reference[:60]!r}; a new one "
+                "begins where a genome comes again, so if names hold dots, list them in --genomes",
+            )
+        yield rows
 
 
 def _maf_blocks(path: FilePath, lines: Lines, names: RowNames) -> Iterator[list[Row]]:
@@ -86,7 +94,7 @@ def _maf_blocks(path: FilePath, lines: Lines, names: RowNames) -> Iterator[list[
                 yield _maf_rows(path, block, names)
             block, letters = [], 0
         elif line.startswith("# hal "):
-            names.known.update(_TREE_LABEL.findall(line))
+            names.add_tree(line)
         elif not (line.startswith(("#", "track")) or (len(kind) < 2 and block is not None)):
             raise FormatError(
                 path,
