@@ -35,7 +35,7 @@ class _Cache(FunctionCache):
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         stem = Path(self.cache_path, self._impl.filename_base)
-        self._cache_file = _CodeFiles(stem, Path(function.__code__.co_filename))
+        self._cache_file: Any = _CodeFiles(stem, Path(function.__code__.co_filename))
 
 
 class _CodeFiles:
@@ -87,7 +87,8 @@ def _fingerprint(source: Path) -> bytes:
 @cache
 def _scanned(source: Path) -> tuple[bytes, list[Path]]:
     """A source file's digest, and the files of this package that it imports."""
-    text, imported = source.read_bytes(), []
+    text = source.read_bytes()
+    imported: list[Path] = []
     for name in _OWN_IMPORT.findall(text):
         path = _ROOT.joinpath(*name.decode().split("."))
         imported += path.glob("*.py") if path.is_dir() else [path.with_suffix(".py")]

@@ -2,6 +2,8 @@
 
 import logging
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 log = logging.getLogger("pasif_micro")
 
@@ -20,3 +22,16 @@ class FormatError(PasifError):
     def __init__(self, path: str | os.PathLike[str], line: int | None, problem: str) -> None:
         place = os.fspath(path) if line is None else f"{os.fspath(path)}, line {line}"
         super().__init__(f"{place}: {problem}")
+
+
+def file_problem(error: OSError) -> str:
+    return f"{error.filename or 'cannot read or write'}: {error.strerror or error}"
+
+
+@contextmanager
+def file_faults() -> Iterator[None]:
+    """Report a file that is missing, forbidden or full as a `PasifError`."""
+    try:
+        yield
+    except OSError as error:
+        raise PasifError(file_problem(error)) from error

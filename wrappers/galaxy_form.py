@@ -60,7 +60,7 @@ def form(tool: Tool) -> Element:
             for output in extras
         ]
         settings = {"multiple": True, "optional": True, "display": "checkboxes"}
-        label = "Additional outputs"
+        label = "Additional outputs to write"
         inputs.append(
             element("param", *options, name=EXTRAS, type="select", **settings, label=label)
         )

@@ -27,8 +27,15 @@ def _section(tool: Tool) -> Iterator[str]:
     yield from (f"    {tool.example}", "")
     if tool.one_of:
         yield from (f"Give exactly one of {' and '.join(f'`--{n}`' for n in tool.one_of)}.", "")
-    yield from ("| Argument | Value | Default | Meaning |", "|---|---|---|---|")
-    for parameter in tool.parameters:
+    outputs = [parameter for parameter in tool.parameters if isinstance(parameter, Output)]
+    yield from _table("Input or option | Value", [p for p in tool.parameters if p not in outputs])
+    yield ""
+    yield from _table("Output | Writes", outputs)
+
+
+def _table(headings: str, parameters: Sequence[Parameter]) -> Iterator[str]:
+    yield from (f"| {headings} | Default | Meaning |", "|---|---|---|---|")
+    for parameter in parameters:
         cells = (_name(parameter), _value(parameter), _default(parameter), _meaning(parameter))
         yield "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
 
@@ -45,7 +52,7 @@ def _value(parameter: Parameter) -> str:
     match parameter:
         case Output():
             formats = [format.label for format in parameter.formats.values() or [parameter.format]]
-            return "writes " + " or ".join(formats)
+            return " or ".join(formats)
         case Input():
             return parameter.format.label
         case Choice():

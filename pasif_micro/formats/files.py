@@ -1,21 +1,16 @@
-"""Opening files: decompression on the way in, and all-or-nothing writing on the way out."""
+"""Opening files: decompression on the way in, and compression on the way out."""
 
 import io
 import lzma
 import os
-import secrets
-import shutil
-import sys
-import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import BinaryIO, TextIO
 
 from xopen import xopen
 
-from pasif_micro.errors import FormatError, UsageError
+from pasif_micro.errors import FormatError, UsageError, file_faults
 
 FilePath = str | os.PathLike[str]
 MAX_LINE_LENGTH = 1 << 24
@@ -24,7 +19,11 @@ MAX_LINE_LENGTH = 1 << 24
 @contextmanager
 def open_bytes(path: FilePath) -> Iterator[BinaryIO]:
     """Read a plain or compressed file. Its content decides which, not its name."""
-    with open(path, "rb") as raw:
+    if not isinstance(path, str | os.PathLike):
+        raise UsageError(f"expected the name of a file, not {path!r:.60}")
+    with file_faults():
+        raw = open(path, "rb")  # noqa: SIM115
+    with raw:
         # xopen trusts a name's extension, so it is given a stream that has no name.
         nameless = open(raw.fileno(), "rb", closefd=False)  # noqa: SIM115
         try:
@@ -77,67 +76,3 @@ def create_text(path: FilePath) -> TextIO:
 def write_text(path: FilePath, text: str) -> None:
     with create_text(path) as out:
         out.write(text)
-
-
-@contextmanager
-def staged(destination: FilePath | None) -> Iterator[Path]:
-    """A scratch path that becomes `destination` (None: standard output) if the block succeeds.
-
-    The scratch name ends like the destination's, so that writers can go by its extension.
-    """
-    target = None if destination is None else Path(destination)
-    if target is None or _is_stream(target):
-        with tempfile.TemporaryDirectory(prefix="pasif-") as folder:
-            scratch = Path(folder, "output")
-            yield scratch
-            _stream(scratch, target)
-        return
-    ending = "".join(target.suffixes[-2:])[-32:]
-    target = target.resolve()
-    scratch = target.with_name(_scratch_name(ending))
-    try:
-        scratch.touch(exist_ok=False)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, os.fspath(target)) from error
-    try:
-        yield scratch
-        if target.exists():
-            shutil.copymode(target, scratch)
-        scratch.replace(target)
-    finally:
-        scratch.unlink(missing_ok=True)
-
-
-def _is_stream(path: Path) -> bool:
-    """Whether the path is a pipe or a device, or names a file that the caller has open."""
-    names_descriptor = str(path).startswith(("/dev/std", "/dev/fd/", "/proc/"))
-    return names_descriptor or (path.exists() and not path.is_file())
-
-
-def _stream(scratch: Path, device: Path | None) -> None:
-    with scratch.open("rb") as source:
-        if device is None:
-            shutil.copyfileobj(source, sys.stdout.buffer)
-            sys.stdout.buffer.flush()
-        else:
-            with device.open("ab") as sink:
-                shutil.copyfileobj(source, sink)
-
-
-@contextmanager
-def staged_folder(destination: FilePath) -> Iterator[Path]:
-    """A scratch folder that becomes `destination`, which must be new or empty."""
-    target = Path(destination).resolve()
-    if target.exists() and any(target.iterdir()):
-        raise UsageError(f"the folder {destination} is not empty; name a new or an empty one")
-    scratch = target.with_name(_scratch_name(""))
-    scratch.mkdir()
-    try:
-        yield scratch
-        scratch.replace(target)
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
-
-
-def _scratch_name(ending: str) -> str:
-    return f".pasif-unfinished-{secrets.token_hex(6)}{ending}"

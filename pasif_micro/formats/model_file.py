@@ -12,7 +12,7 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from pasif_micro.errors import FormatError
-from pasif_micro.formats.files import FilePath
+from pasif_micro.formats.files import FilePath, open_bytes
 
 FORMAT_VERSION = 1
 MAX_MODEL_BYTES = 256 << 20
@@ -57,7 +57,7 @@ def write_parts(path: FilePath, parts: Mapping[str, Part]) -> None:
 
 
 def read_parts(path: FilePath) -> dict[str, Part]:
-    with open(path, "rb") as file:
+    with open_bytes(path) as file:
         content = file.read(MAX_MODEL_BYTES + 1)
     if len(content) > MAX_MODEL_BYTES:
         raise FormatError(path, None, "this is over the limit of 256 MB for a model file")

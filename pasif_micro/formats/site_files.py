@@ -73,7 +73,8 @@ def _write_bigwig(path: FilePath, blocks: Iterable[SiteScores]) -> None:
         by_sequence.setdefault(sites[:2], []).append((outermost, values.astype(np.float32)))
     tracks = {}
     for (seqid, length), parts in by_sequence.items():
-        places, values = map(np.concatenate, zip(*parts, strict=True))
+        places = np.concatenate([part[0] for part in parts])
+        values = np.concatenate([part[1] for part in parts])
         order = np.lexsort((-np.abs(values), places))
         order = order[np.diff(places[order], prepend=-1) > 0]
         tracks[seqid] = Track(length, places[order], values[order])

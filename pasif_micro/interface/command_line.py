@@ -8,17 +8,19 @@ import os
 import signal
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import click
 
 from pasif_micro import __version__
-from pasif_micro.errors import PasifError, UsageError, log
+from pasif_micro.errors import PasifError, UsageError, file_problem, log
 from pasif_micro.interface.declaration import (
+    ANNOTATION,
+    FASTA,
     Choice,
     Flag,
+    Format,
     Input,
     Integer,
     Number,
@@ -32,6 +34,20 @@ from pasif_micro.interface.declaration import (
 _CONTEXT = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
 _READABLE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _version = click.version_option(__version__, message="pasif-micro %(version)s")
+
+
+class _OutputOption(click.Option):
+    pass
+
+
+class _Command(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """Outputs are listed apart, so that nobody takes one for an input."""
+        options = [each for each in self.get_params(ctx) if isinstance(each, click.Option)]
+        for title, wanted in (("Outputs", True), ("Inputs and options", False)):
+            listed = (each for each in options if isinstance(each, _OutputOption) == wanted)
+            with formatter.section(title):
+                formatter.write_dl([row for each in listed if (row := each.get_help_record(ctx))])
 
 
 def suite_of(tools: Sequence[Tool]) -> click.Group:
@@ -50,7 +66,7 @@ def command_for(tool: Tool) -> click.Command:
     files = [p for p in tool.parameters if isinstance(p, Input) and p.positional]
     arguments = [f"{p.name.upper()}: {_help(p)}" for p in files]
     return _version(
-        click.Command(
+        _Command(
             tool.name,
             params=[_click_parameter(parameter) for parameter in tool.parameters],
             callback=lambda **values: _guarded(tool, values),
@@ -67,8 +83,10 @@ def _help(parameter: Parameter) -> str:
     if isinstance(parameter, Input | Output) and not getattr(parameter, "formats", None):
         label += f" ({parameter.format.label})"
     text = f"{label}. {parameter.help}".strip()
-    if isinstance(parameter, Output) and parameter.is_main and not parameter.needs_name:
-        text += " The default is standard output."
+    if isinstance(parameter, Output):
+        text = f"Where to write: {text}"
+        if parameter.is_main and not parameter.needs_name:
+            text += " The default is standard output."
     if isinstance(parameter, Choice):
         text += "".join(f" {value}: {meaning}." for value, meaning in parameter.options.items())
     return text
@@ -90,8 +108,13 @@ def _click_parameter(parameter: Parameter) -> click.Parameter:
                 dir_okay=numbered, file_okay=not numbered, readable=False, path_type=Path
             )
             settings |= {"type": path, "required": parameter.needs_name}
+            return _OutputOption(names, **settings)
         case Choice(options=options):
             settings["type"] = click.Choice(list(options))
+        case Integer(minimum=None, maximum=None):
+            settings |= {"type": int, "metavar": "N"}
+        case Number(minimum=None, maximum=None):
+            settings |= {"type": float, "metavar": "X"}
         case Integer(minimum=minimum, maximum=maximum):
             settings |= {"type": click.IntRange(minimum, maximum), "metavar": "N"}
         case Number(minimum=minimum, maximum=maximum):
@@ -127,7 +150,6 @@ def _guarded(tool: Tool, values: dict[str, Any]) -> None:
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(141)
     except Exception as error:
         if os.environ.get("PASIF_DEBUG"):
@@ -140,14 +162,14 @@ def _explanation(error: Exception) -> str:
     if isinstance(error, PasifError):
         return str(error)
     if isinstance(error, OSError):
-        return f"{error.filename or 'cannot read or write'}: {error.strerror or error}"
+        return file_problem(error)
     if isinstance(error, MemoryError):
         return "out of memory; use fewer --threads, or ask for more memory"
     return f"unexpected {error!r:.300}; please report it, with the output under PASIF_DEBUG=1"
 
 
 def _run(tool: Tool, values: dict[str, Any]) -> None:
-    from pasif_micro.formats.files import staged, staged_folder
+    from pasif_micro.formats.staging import Staging
     from pasif_micro.running import available_cores
 
     by_name = {parameter.name: values[parameter.keyword] for parameter in tool.parameters}
@@ -160,24 +182,40 @@ def _run(tool: Tool, values: dict[str, Any]) -> None:
         values["threads"] = values["threads"] or available_cores()
     outputs = [parameter for parameter in tool.parameters if isinstance(parameter, Output)]
     _refuse_overwriting(list(_input_paths(tool, values)), [values[o.keyword] for o in outputs])
-    with ExitStack() as stack:
-        # The main output is entered first so that it appears last, when the others are whole.
-        for output in sorted(outputs, key=lambda output: not output.is_main):
+    _refuse_replacing_evidence(tool, values, outputs)
+    with Staging() as staging:
+        # The main output appears last, so that it vouches for the others.
+        for output in sorted(outputs, key=lambda output: output.is_main):
             path = values[output.keyword]
-            if path is not None or output.is_main:
-                stage = (
-                    staged_folder(path)
-                    if output.numbered
-                    else staged(None if str(path) == "-" else path)
-                )
-                values[output.keyword] = stack.enter_context(stage)
+            if output.numbered:
+                values[output.keyword] = staging.folder(path)
+            elif path is not None or output.is_main:
+                values[output.keyword] = staging.file(None if str(path) == "-" else path)
         tool.run(**values)
+        staging.publish()
 
 
-def _input_paths(tool: Tool, values: dict[str, Any]) -> Iterator[Path]:
+def _input_paths(tool: Tool, values: dict[str, Any], only: Format | None = None) -> Iterator[Path]:
     for parameter in tool.parameters:
-        if isinstance(parameter, Input) and (value := values[parameter.keyword]):
-            yield from value if parameter.multiple else [value]
+        if isinstance(parameter, Input) and only in (None, parameter.format):
+            value = values[parameter.keyword]
+            yield from filter(None, value if parameter.multiple else [value])
+
+
+def _refuse_replacing_evidence(tool: Tool, values: dict[str, Any], outputs: list[Output]) -> None:
+    """Other annotators read their --proteins, so users give it files that they mean to keep."""
+    from pasif_micro.formats.own_fasta import is_own_fasta
+    from pasif_micro.formats.staging import is_stream
+
+    genes = [*_input_paths(tool, values, ANNOTATION), *filter(None, [values["output"]])]
+    for output in outputs:
+        path = values[output.keyword]
+        is_replaced = output.format == FASTA and path and path.exists() and not is_stream(path)
+        if is_replaced and not is_own_fasta(path, genes):
+            raise UsageError(
+                f"--{output.name} is an output, and {path} does not look like this tool's own "
+                "result; choose another name, or delete that file first"
+            )
 
 
 def _refuse_overwriting(inputs: Sequence[Path], outputs: Sequence[Path | None]) -> None:

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from pasif_micro.errors import PasifError, log
-from pasif_micro.formats.files import FilePath, staged
+from pasif_micro.formats.files import FilePath
 from pasif_micro.formats.model_file import Part, read_parts, write_parts
+from pasif_micro.formats.staging import staged
 from pasif_micro.model.model import Model, check_alignment_options
 from pasif_micro.running import progress
 from pasif_micro.sensors.net.architecture import Shape
