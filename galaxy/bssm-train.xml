@@ -28,7 +28,7 @@
             <option value="7" selected="true">7: true and false sites by reading frame</option>
             <option value="2">2: true and false sites</option>
         </param>
-        <param name="extra_outputs" type="select" multiple="true" optional="true" display="checkboxes" label="Additional outputs">
+        <param name="extra_outputs" type="select" multiple="true" optional="true" display="checkboxes" label="Additional outputs to write">
             <option value="gth_output">The same models for GenomeThreader</option>
         </param>
         <section name="advanced" title="Advanced options" expanded="false">

@@ -28,7 +28,7 @@
         <param argument="--share" type="float" optional="true" label="Share of genes to hold out" help="The default is a fifth of a small set or an eighth of a large one, up to 2,000 genes or about 30 Mb.">
             <validator type="in_range" min="0.001" max="0.999"/>
         </param>
-        <param name="extra_outputs" type="select" multiple="true" optional="true" display="checkboxes" label="Additional outputs">
+        <param name="extra_outputs" type="select" multiple="true" optional="true" display="checkboxes" label="Additional outputs to write">
             <option value="validation" selected="true">Validation part</option>
         </param>
         <section name="advanced" title="Advanced options" expanded="false">

@@ -31,7 +31,7 @@
             <output_collection name="output" type="list">
                 <element name="piece00001" ftype="bed">
                     <assert_contents>
-                        <has_text_matching expression="^Chr1\t0\t34100\n$"/>
+                        <has_text_matching expression="^#!piece 1 of 3 .*\nChr1\t0\t34100\n$"/>
                     </assert_contents>
                 </element>
             </output_collection>
@@ -41,7 +41,7 @@
 **What it does**
 
 Writes one BED file for each job of a cluster run. Give each to isoform-search as --ranges, with
-the whole genome, and join the results with gff-merge: that gives exactly the output of one
+the same genome, and join the results with gff-merge: that gives exactly the output of one
 search. Long chromosomes are cut, and short contigs are put together.
 
 **Inputs**

@@ -32,7 +32,7 @@
         <param argument="--genetic-code" type="integer" optional="true" label="NCBI genetic code" help="The default is the one that a culled file states, or else the standard code, 1.">
             <validator type="in_range" min="1" max="33"/>
         </param>
-        <param name="extra_outputs" type="select" multiple="true" optional="true" display="checkboxes" label="Additional outputs">
+        <param name="extra_outputs" type="select" multiple="true" optional="true" display="checkboxes" label="Additional outputs to write">
             <option value="proteins" selected="true">Proteins of the kept transcripts</option>
             <option value="report" selected="true">Genes kept and dropped, by reason</option>
         </param>

@@ -19,7 +19,7 @@
     ]]></command>
     <inputs>
         <param name="pieces" type="data" format="gff3,gff3.gz" multiple="true" optional="false" label="Genes from isoform-search"/>
-        <param argument="--genome" type="data" format="fasta,fasta.gz" optional="true" label="Genome" help="It sets the order of sequences; without it, that follows the order of the pieces."/>
+        <param argument="--genome" type="data" format="fasta,fasta.gz" optional="true" label="Genome" help="It sets the order of sequences, which pieces of a genome-split know without it."/>
     </inputs>
     <outputs>
         <data name="output" format="gff3" from_work_dir="all-genes.gff3" label="${tool.name} on ${on_string}: All genes"/>
@@ -33,6 +33,12 @@
                 </assert_contents>
             </output>
         </test>
+        <test expect_exit_code="1" expect_failure="true">
+            <param name="pieces" value="derived/piece2.gff3" ftype="gff3"/>
+            <assert_stderr>
+                <has_text text="only 1 of the 2 pieces"/>
+            </assert_stderr>
+        </test>
     </tests>
     <help><![CDATA[
 **What it does**
@@ -40,12 +46,15 @@
 Sorts the genes of all pieces by place. Ids come from coordinates, so they stay as they are. A
 gene that is in several pieces is written once; two different genes with one id are refused.
 
+Pieces of a genome-split must all be there, whole, and searched with one model and the same
+options. Other results of isoform-search are joined as they are given.
+
 **Inputs**
 
 - *Genes from isoform-search* (GFF3).
 
-- *Genome* (FASTA, optional). It sets the order of sequences; without it, that follows the order
-  of the pieces.
+- *Genome* (FASTA, optional). It sets the order of sequences, which pieces of a genome-split
+  know without it.
 
 **Outputs**
 

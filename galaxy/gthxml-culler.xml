@@ -36,7 +36,7 @@
             <option value="all">All: both kinds</option>
         </param>
         <param argument="--min-exons" type="integer" value="2" min="1" label="Fewest exons"/>
-        <param name="extra_outputs" type="select" multiple="true" optional="true" display="checkboxes" label="Additional outputs">
+        <param name="extra_outputs" type="select" multiple="true" optional="true" display="checkboxes" label="Additional outputs to write">
             <option value="report" selected="true">Loci kept and dropped, by reason</option>
         </param>
         <section name="advanced" title="Advanced options" expanded="false">

@@ -93,7 +93,7 @@
             <option value="xml">PASIF XML</option>
         </param>
         <param argument="--primary-sequences" type="boolean" truevalue="--primary-sequences" checked="false" label="Write proteins and CDSs for primaries only" help="BUSCO wants one a gene." falsevalue=""/>
-        <param name="extra_outputs" type="select" multiple="true" optional="true" display="checkboxes" label="Additional outputs">
+        <param name="extra_outputs" type="select" multiple="true" optional="true" display="checkboxes" label="Additional outputs to write">
             <option value="proteins" selected="true">Proteins</option>
             <option value="cds">Coding sequences</option>
         </param>

@@ -19,7 +19,7 @@
     ]]></command>
     <inputs>
         <param name="parts" type="data" format="safetensors" multiple="true" optional="false" label="Trained parts" help="Or whole models."/>
-        <param name="extra_outputs" type="select" multiple="true" optional="true" display="checkboxes" label="Additional outputs">
+        <param name="extra_outputs" type="select" multiple="true" optional="true" display="checkboxes" label="Additional outputs to write">
             <option value="summary">Each part's settings and provenance</option>
         </param>
     </inputs>

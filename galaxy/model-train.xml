@@ -59,7 +59,7 @@
         <param argument="--genetic-code" type="integer" optional="true" label="NCBI genetic code" help="The default is the one that a culled file states, or else the standard code, 1.">
             <validator type="in_range" min="1" max="33"/>
         </param>
-        <param name="extra_outputs" type="select" multiple="true" optional="true" display="checkboxes" label="Additional outputs">
+        <param name="extra_outputs" type="select" multiple="true" optional="true" display="checkboxes" label="Additional outputs to write">
             <option value="report" selected="true">Accuracy on the validation genes</option>
         </param>
         <section name="advanced" title="Advanced options" expanded="false">

@@ -33,7 +33,7 @@
             <option value="sigmoid" selected="true">Sigmoid: 0 to 1</option>
             <option value="linear">Linear: -1 to +1</option>
         </param>
-        <param name="extra_outputs" type="select" multiple="true" optional="true" display="checkboxes" label="Additional outputs">
+        <param name="extra_outputs" type="select" multiple="true" optional="true" display="checkboxes" label="Additional outputs to write">
             <option value="report" selected="true">Cross-validation</option>
         </param>
         <section name="advanced" title="Advanced options" expanded="false">

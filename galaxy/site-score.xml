@@ -54,7 +54,7 @@
         <param argument="--min-probability" type="float" value="0.001" label="Least probability to report">
             <validator type="in_range" min="0" max="1"/>
         </param>
-        <param name="extra_outputs" type="select" multiple="true" optional="true" display="checkboxes" label="Additional outputs">
+        <param name="extra_outputs" type="select" multiple="true" optional="true" display="checkboxes" label="Additional outputs to write">
             <option value="bigwig">Track for a genome browser</option>
             <option value="spsc">Splice scores for minimap2 and miniprot</option>
         </param>

@@ -29,7 +29,7 @@
         <param argument="--genomes" type="text" optional="true" label="Genomes to use beside the reference" help="Names with commas between them; the default is all.">
             <expand macro="quotable_text"/>
         </param>
-        <param name="extra_outputs" type="select" multiple="true" optional="true" display="checkboxes" label="Additional outputs">
+        <param name="extra_outputs" type="select" multiple="true" optional="true" display="checkboxes" label="Additional outputs to write">
             <option value="report" selected="true">Accuracy on the held-out windows</option>
         </param>
         <section name="advanced" title="Advanced options" expanded="false">

@@ -1,25 +1,23 @@
 """Prediction for Python callers. Keywords are `isoform-search`'s options, with underscores."""
 
-import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from pasif_micro.errors import UsageError
 from pasif_micro.formats.annotation import Annotation, read_annotation
-from pasif_micro.formats.bed import read_regions
 from pasif_micro.formats.files import FilePath
-from pasif_micro.genes import Gene, Region
+from pasif_micro.genes import Gene
 from pasif_micro.model.model import Model
+from pasif_micro.prediction.arguments import checks_arguments
 from pasif_micro.prediction.genome_search import search_genome
-from pasif_micro.prediction.inputs import GenomeSource
-from pasif_micro.prediction.options import Options
+from pasif_micro.prediction.inputs import GenomeSource, Regions, regions_of
+from pasif_micro.prediction.options import OPTION_NAMES, Options
 
 if TYPE_CHECKING:
     from pasif_micro.prediction.annotation_search import Extended
 
-Regions = FilePath | Sequence[tuple[Any, ...]] | None
 
-
+@checks_arguments(*OPTION_NAMES)
 def predict(
     model: Model,
     genome: GenomeSource,
@@ -35,16 +33,18 @@ def predict(
     `loci` and `ranges` are BED files, or tuples of sequence, start, end and optionally strand.
     """
     chosen = _options(options, alignment)
+    in_loci, in_ranges = regions_of(loci, "loci"), regions_of(ranges, "ranges")
     if chosen.strategy == "hill-climb":
         from pasif_micro.prediction.hill_search import climb_loci
 
         if ranges is not None:
             raise UsageError("--ranges is for the graph search; give hill-climbing --loci")
-        return climb_loci(model, genome, chosen, _regions(loci))
+        return climb_loci(model, genome, chosen, in_loci)
     signals = model.alignment_signals(alignment, reference)
-    return search_genome(model, genome, chosen, _regions(loci), _regions(ranges), signals)
+    return search_genome(model, genome, chosen, in_loci, in_ranges, signals)
 
 
+@checks_arguments(*OPTION_NAMES, "loci", "ranges")
 def add_isoforms(
     model: Model,
     genome: GenomeSource,
@@ -74,9 +74,3 @@ def _options(keywords: dict[str, Any], alignment: FilePath | None) -> Options:
     if alignment and options.strategy != "graph":
         raise UsageError("hill-climbing cannot use --alignment")
     return options
-
-
-def _regions(regions: Regions) -> list[Region] | None:
-    if isinstance(regions, str | os.PathLike):
-        return read_regions(regions)
-    return None if regions is None else [Region(*region) for region in regions]

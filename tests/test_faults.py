@@ -130,6 +130,23 @@ def test_bad_annotations(tmp_path, change, message):
     assert message in refusal("gff-culler", SMALL_GENOME, annotation)
 
 
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("# from\tto\n", "no pair of names"), ("1\tChr1\n1\tChr2\n", "line 2: '1' already has")],
+)
+def test_bad_aliases(tmp_path, text, message):
+    aliases = write(tmp_path / "aliases", text)
+    assert message in refusal("gff-culler", SMALL_GENOME, SMALL_GENES, "--aliases", aliases)
+
+
+def test_hill_climbing_keeps_the_best_of_max_isoforms(tmp_path):
+    loci = write(tmp_path / "loci.bed", "Chr1\t3500\t6000\n")
+    climb = [SMALL_GENOME, "--strategy", "hill-climb", "--loci", loci, "--threshold", -9]
+    many = rows(search(*climb), "mRNA")
+    assert len(many) > 2
+    assert rows(search(*climb, "--max-isoforms", 2), "mRNA") == many[:2]
+
+
 def test_too_few_genes(tmp_path):
     message = refusal(
         "model-train", SMALL_GENOME, SMALL_GENES, "--sensors", "classic", "-o", tmp_path / "m"
@@ -199,12 +216,17 @@ def test_fuzzed_files_never_crash(tmp_path):
         xml.index(b"<predicted_gene_location>") : xml.index(b"</predicted_gene_location>") + 26
     ]
     path = tmp_path / "fuzzed"
+    run("genome-split", genome, "--pieces", 1, "-o", tmp_path / "r")
     cases = [
         (gff3.encode(), ["gff-culler", genome, path]),
         (gtf.encode(), ["gff-culler", genome, path]),
         (gtf.encode(), ["evaluate", path, genes, "--genome", genome]),
         (search(genome, "--format", "xml").encode(), ["evaluate", path, genes]),
         (search(genome).encode(), ["gff-merge", path]),
+        (
+            search(genome, "--ranges", tmp_path / "r" / "piece00001.bed").encode(),
+            ["gff-merge", path],
+        ),
         (b">a b\nACGT\nAC\n>c\nNNAC\n", ["gff-merge", genes, "--genome", path]),
         (first + locus + b"</PGL_module></GTH_output>", ["gthxml-culler", path, "--min-exons", 1]),
     ]

@@ -82,7 +82,7 @@ def test_scatter_and_gather_change_nothing(mixed, sensitive, tmp_path):
     assert run("gff-merge", *pieces) == sensitive
     assert run("gff-merge", *pieces[::-1], pieces[0], "--genome", mixed) == sensitive
     other = write(tmp_path / "other.gff3", pieces[0].read_text().replace("tag=primary", "tag=x"))
-    assert "different gene" in refusal("gff-merge", pieces[0], other)
+    assert "different gene" in refusal("gff-merge", *pieces, other)
 
 
 def test_reverse_complement_gives_the_mirror_image(mixed, sensitive, tmp_path):

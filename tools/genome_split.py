@@ -15,13 +15,12 @@ from pasif_micro.interface.microtool import microtool
 )
 def tool(genome: Path, output: Path, pieces: int) -> None:
     """Writes one BED file for each job of a cluster run. Give each to isoform-search as --ranges,
-    with the whole genome, and join the results with gff-merge: that gives exactly the output of one
+    with the same genome, and join the results with gff-merge: that gives exactly the output of one
     search. Long chromosomes are cut, and short contigs are put together.
     """
-    from pasif_micro.formats.bed import write_regions
+    from pasif_micro.formats.bed import write_ranges
     from pasif_micro.formats.fasta import read_sequences
-    from pasif_micro.prediction.scatter import balanced_ranges
+    from pasif_micro.prediction.scatter import split_genome
 
-    lengths = {name: len(sequence) for name, sequence in read_sequences(genome)}
-    for number, ranges in enumerate(balanced_ranges(lengths, pieces), 1):
-        write_regions(output / f"piece{number:05}.bed", ranges)
+    for number, ranges in enumerate(split_genome(read_sequences(genome), pieces), 1):
+        write_ranges(output / f"piece{number:05}.bed", ranges)

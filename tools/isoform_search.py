@@ -174,7 +174,9 @@ def tool(
     from pasif_micro import Model, add_isoforms, predict
     from pasif_micro.errors import UsageError
     from pasif_micro.formats.annotation import read_annotation
+    from pasif_micro.formats.bed import read_ranges
     from pasif_micro.prediction.output import Destination, write_extended, write_predicted
+    from pasif_micro.prediction.provenance import header_of
 
     destination = Destination(output, format, proteins, cds, primary_sequences)
     if options["unconstrained"] and (proteins or cds):
@@ -186,4 +188,5 @@ def tool(
         given = read_annotation(annotation, keep_rows=True)
         write_extended(given, add_isoforms(chosen, genome, given, **options), destination)
     else:
-        write_predicted(predict(chosen, genome, **options), destination)
+        options["ranges"] = options["ranges"] and read_ranges(options["ranges"])
+        write_predicted(predict(chosen, genome, **options), destination, header_of(chosen, options))

@@ -70,7 +70,7 @@ TOOL_CASES = {
         Case(
             "Cuts a chromosome in three",
             {"genome": _GENOME, "pieces": 3},
-            {"output": [r"^Chr1\t0\t34100\n$"]},
+            {"output": [r"^#!piece 1 of 3 .*\nChr1\t0\t34100\n$"]},
         )
     ],
     "gff-culler": [
@@ -85,7 +85,12 @@ TOOL_CASES = {
             "Sorts pieces that come out of order",
             {"pieces": ["derived/piece2.gff3", "derived/piece1.gff3"]},
             {"output": [r"ID=pasif_Chr1_3760f;[\s\S]+ID=pasif_Chr1_64398r;"]},
-        )
+        ),
+        Case(
+            "Refuses to leave a piece out",
+            {"pieces": ["derived/piece2.gff3"]},
+            error="only 1 of the 2 pieces",
+        ),
     ],
     "graph-fit": [
         Case(

@@ -88,6 +88,11 @@
       class: File
       basename: all-genes.gff3
       format: http://edamontology.org/format_1975
+- id: gff-merge-2
+  doc: Refuses to leave a piece out
+  tool: ../tools/gff-merge.cwl
+  job: gff-merge-2.yml
+  should_fail: true
 - id: graph-fit-1
   doc: Fits weights to the classic sensors
   tool: ../tools/graph-fit.cwl

@@ -3,7 +3,7 @@ cwlVersion: v1.2
 class: CommandLineTool
 label: Divide a genome into ranges of equal work
 doc: 'Writes one BED file for each job of a cluster run. Give each to isoform-search as --ranges,
-  with the whole genome, and join the results with gff-merge: that gives exactly the output of one
+  with the same genome, and join the results with gff-merge: that gives exactly the output of one
   search. Long chromosomes are cut, and short contigs are put together.'
 $namespaces:
   edam: http://edamontology.org/

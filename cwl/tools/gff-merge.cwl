@@ -3,7 +3,9 @@ cwlVersion: v1.2
 class: CommandLineTool
 label: Join the genes predicted in separate ranges
 doc: Sorts the genes of all pieces by place. Ids come from coordinates, so they stay as they are.
-  A gene that is in several pieces is written once; two different genes with one id are refused.
+  A gene that is in several pieces is written once; two different genes with one id are refused. Pieces
+  of a genome-split must all be there, whole, and searched with one model and the same options. Other
+  results of isoform-search are joined as they are given.
 $namespaces:
   edam: http://edamontology.org/
 hints:
@@ -29,8 +31,8 @@ inputs:
   genome:
     type: File?
     label: Genome
-    doc: FASTA (edam:format_1929). It sets the order of sequences; without it, that follows the order
-      of the pieces.
+    doc: FASTA (edam:format_1929). It sets the order of sequences, which pieces of a genome-split
+      know without it.
     inputBinding:
       prefix: --genome
 outputs:

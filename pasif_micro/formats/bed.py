@@ -4,44 +4,103 @@ from collections.abc import Iterable
 
 from pasif_micro.errors import FormatError
 from pasif_micro.formats.files import FilePath, numbered_lines, write_text
+from pasif_micro.formats.pieces import Piece, piece_in, piece_line
 from pasif_micro.genes import Region
 
 
-def _rows(path: FilePath) -> Iterable[tuple[int, list[str]]]:
-    for number, line in numbered_lines(path):
-        if not line.startswith(("#", "track ", "track\t", "browser ")):
-            yield number, [cell.strip(' "') for cell in line.split("\t" if "\t" in line else None)]
+class Ranges(list[Region]):
+    """Regions, and which piece of a split they are, if `genome-split` wrote them."""
+
+    def __init__(self, regions: Iterable[Region], piece: Piece | None = None) -> None:
+        super().__init__(regions)
+        self.piece = piece
 
 
 def read_regions(path: FilePath) -> list[Region]:
-    """Regions, with the strand from column six where there is one."""
-    regions = []
-    for number, cells in _rows(path):
-        if len(cells) < 3 or not (cells[1].isdecimal() and cells[2].isdecimal()):
-            raise FormatError(
-                path,
-                number,
-                "expected BED: a sequence name, then a start and an end as whole numbers, "
-                "with tabs between them and no heading row",
-            )
+    """Regions, with the strand from column six where there is one.
+
+    Only the genome can tell a row that is commented out from one on a sequence named like "#a", so
+    both are kept.
+    """
+    regions, _ = _regions_and_pieces(path)
+    return _some(path, regions)
+
+
+def read_ranges(path: FilePath) -> Ranges:
+    regions, pieces = _regions_and_pieces(path)
+    if not pieces:
+        return Ranges(_some(path, regions))
+    if len(pieces) > 1 or pieces[0].bases != sum(end - start for _, start, end, _ in regions):
+        raise FormatError(
+            path,
+            None,
+            "these ranges were cut short, edited or joined after genome-split wrote them; "
+            "run it again, or delete the '#!piece' lines to search them as they are",
+        )
+    return Ranges(regions, pieces[0])
+
+
+def write_ranges(path: FilePath, ranges: Ranges) -> None:
+    lines = [piece_line(ranges.piece)] if ranges.piece else []
+    lines += [f"{seqid}\t{start}\t{end}" for seqid, start, end, _ in ranges]
+    write_text(path, "".join(f"{line}\n" for line in lines))
+
+
+def _regions_and_pieces(path: FilePath) -> tuple[list[Region], list[Piece]]:
+    regions, pieces = [], []
+    for number, line, cells in _rows(path):
         strand = (cells[5] if len(cells) > 5 else "") or "."
-        if strand not in ("+", "-", "."):
-            raise FormatError(path, number, f"the strand must be + - or ., not {strand[:20]!r}")
-        if int(cells[1]) > int(cells[2]):
-            raise FormatError(path, number, "the start is after the end")
-        regions.append(Region(cells[0], int(cells[1]), int(cells[2]), strand))
+        if not (problem := _problem_with(cells, strand)):
+            regions.append(Region(cells[0], int(cells[1]), int(cells[2]), strand))
+        elif piece := piece_in(line.lstrip('"')):
+            pieces.append(piece)
+        elif not _is_comment(cells):
+            raise FormatError(path, number, problem)
+    return regions, pieces
+
+
+def _problem_with(cells: list[str], strand: str) -> str:
+    if len(cells) < 3 or not all(cell.isdecimal() and len(cell) < 19 for cell in cells[1:3]):
+        return (
+            "expected BED: a sequence name, then a start and an end as whole numbers, "
+            "with tabs between them and no heading row"
+        )
+    if strand not in ("+", "-", "."):
+        return f"the strand must be + - or ., not {strand[:20]!r}"
+    return "the start is after the end" if int(cells[1]) > int(cells[2]) else ""
+
+
+def _is_comment(cells: list[str]) -> bool:
+    """A genome browser's lines count too, but not a faulty row on a sequence named "track"."""
+    word, *rest = " ".join(cells).split() or [""]
+    is_for_browser = word in ("track", "browser") and not (rest and rest[0].isdecimal())
+    return word.startswith("#") or is_for_browser
+
+
+def _some(path: FilePath, regions: list[Region]) -> list[Region]:
+    if not any(region.start < region.end for region in regions):
+        raise FormatError(path, None, "the file holds no region, so there is nothing to search")
     return regions
-
-
-def write_regions(path: FilePath, regions: Iterable[Region]) -> None:
-    write_text(path, "".join(f"{r.seqid}\t{r.start}\t{r.end}\n" for r in regions))
 
 
 def read_aliases(path: FilePath) -> dict[str, str]:
     """Each line gives a name used in the annotation, then the genome's name for that sequence."""
-    aliases = {}
-    for number, cells in _rows(path):
-        if len(cells) < 2 or any(cells[2:]):
+    aliases: dict[str, str] = {}
+    for number, _, cells in _rows(path):
+        if cells[0].startswith("#"):
+            continue
+        if len(cells) < 2 or not all(cells[:2]) or any(cells[2:]):
             raise FormatError(path, number, "expected two names: the annotation's, the genome's")
-        aliases[cells[0]] = cells[1]
+        if aliases.setdefault(cells[0], cells[1]) != cells[1]:
+            raise FormatError(path, number, f"{cells[0][:60]!r} already has another name; keep one")
+    if not aliases:
+        raise FormatError(path, None, "the file holds no pair of names")
     return aliases
+
+
+def _rows(path: FilePath) -> Iterable[tuple[int, str, list[str]]]:
+    for number, text in numbered_lines(path):
+        line = text.lstrip("\ufeff")  # files joined with cat keep their byte order marks
+        cells = [cell.strip(' "') for cell in line.split("\t" if "\t" in line else None)]
+        if any(cells):
+            yield number, line, cells

@@ -62,7 +62,11 @@ class Row:
         return values[0] if values else ""
 
 
-def read_rows(path: FilePath, wanted: Callable[[str], bool] = lambda _: True) -> Iterator[Row]:
+def read_rows(
+    path: FilePath,
+    wanted: Callable[[str], bool] = lambda _: True,
+    on_comment: Callable[[str], None] = lambda _: None,
+) -> Iterator[Row]:
     """The rows whose type is `wanted`. Every row is checked, and each may have its own dialect."""
     any_row, number = False, 0
     for number, line in numbered_lines(path):
@@ -73,6 +77,7 @@ def read_rows(path: FilePath, wanted: Callable[[str], bool] = lambda _: True) ->
                 )
             if line[0] == ">" or line.rstrip() == "##FASTA":
                 return
+            on_comment(line)
             continue
         fields = line.split("\t")
         if len(fields) != 9 or line[0] == '"' or fields[8].startswith('"'):

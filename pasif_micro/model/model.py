@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from pasif_micro.dna import GeneticCode, genetic_code
-from pasif_micro.errors import PasifError, UsageError
+from pasif_micro.errors import PasifError, UsageError, file_faults
 from pasif_micro.formats.files import FilePath
 from pasif_micro.formats.model_file import Part, read_parts, write_parts
 from pasif_micro.species import SPECIES
@@ -85,6 +85,7 @@ class Model:
                 )
         return cls(parts, " + ".join(names))
 
+    @file_faults()
     def save(self, path: FilePath) -> None:
         write_parts(path, self.parts)
 

@@ -16,6 +16,7 @@ from pasif_micro.isoforms.selection import MIN_CDS
 from pasif_micro.model.model import Model
 from pasif_micro.prediction.inputs import GenomeSource, RequestedRegions, batched, sequences_of
 from pasif_micro.prediction.options import Options
+from pasif_micro.prediction.scatter import as_split
 from pasif_micro.prediction.transcripts import gene_id, transcript_of
 from pasif_micro.running import in_order, progress
 from pasif_micro.sensors.track import SignalSource, score_stretches
@@ -75,7 +76,7 @@ def _tasks(
     zone = zone_width(model.search.genes.max_intron)
     in_loci = None if loci is None else RequestedRegions(loci, "loci")
     in_ranges = None if ranges is None else RequestedRegions(ranges, "ranges")
-    for number, (seqid, sequence) in enumerate(sequences_of(genome)):
+    for number, (seqid, sequence) in enumerate(as_split(sequences_of(genome), ranges)):
         length, windows = len(sequence), []
         wanted = in_ranges.on(seqid, length, "+") if in_ranges else None
         size = min(options.window, length // options.threads)

@@ -79,7 +79,7 @@ def climb_loci(
     def work(strands: list[Stretch]) -> Gene | None:
         results = [(stretch, search(stretch)) for stretch in strands]
         stretch, (_, isoforms) = max(results, key=lambda result: result[1][0])
-        isoforms = isoforms[: 1 if options.preset == "primary" else None]
+        isoforms = isoforms[: 1 if options.preset == "primary" else options.max_isoforms]
         if not isoforms:
             return None
         name, beside = gene_id(options.id_prefix, stretch, isoforms[0].cds), (isoforms[0].cds,) * 2

@@ -1,6 +1,6 @@
 """What a caller may choose about a search."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 from pasif_micro.errors import UsageError
 from pasif_micro.isoforms.ranker import Thresholds
@@ -43,8 +43,6 @@ class Options:
             raise UsageError("--unconstrained and --threshold need --strategy hill-climb")
         if self.footprint % 2 == 0:
             raise UsageError("--footprint is centred on a site, so it must be odd")
-        if min(self.max_isoforms, self.threads, self.window) < 1:
-            raise UsageError("max_isoforms, threads and window must be at least 1")
 
     def selector(self, model: Model) -> Selector:
         return Selector(
@@ -56,3 +54,6 @@ class Options:
             model.ranker.longer_share if model.ranker else 0.0,
             model.knows_junctions,
         )
+
+
+OPTION_NAMES = tuple(option.name for option in fields(Options))

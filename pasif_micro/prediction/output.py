@@ -10,8 +10,10 @@ from pasif_micro.errors import log
 from pasif_micro.formats.annotation import Annotation
 from pasif_micro.formats.fasta import write_record
 from pasif_micro.formats.files import create_text
-from pasif_micro.formats.gene_writer import FeatureWriter, with_new_isoforms, write_genes
+from pasif_micro.formats.gene_writer import FeatureWriter, gene_rows, with_new_isoforms, write_genes
+from pasif_micro.formats.pieces import end_line
 from pasif_micro.genes import Gene
+from pasif_micro.prediction.provenance import Header
 
 if TYPE_CHECKING:
     from pasif_micro.prediction.annotation_search import Extended
@@ -31,14 +33,27 @@ class Destination:
         return self.format or next(iter(named), "gff3")
 
 
-def write_predicted(genes: Iterable[Gene], destination: Destination) -> None:
+def write_predicted(genes: Iterable[Gene], destination: Destination, header: Header) -> None:
     genes = _with_sequences_written(genes, destination)
     if destination.dialect == "xml":
         from pasif_micro.formats.pasif_xml import write_pasif_xml
 
         write_pasif_xml(destination.genes, genes)
+    elif destination.dialect == "gtf":
+        write_genes(destination.genes, genes, "gtf")
     else:
-        write_genes(destination.genes, genes, destination.dialect)
+        _write_gff3(destination.genes, genes, header)
+
+
+def _write_gff3(path: Path, genes: Iterable[Gene], header: Header) -> None:
+    with create_text(path) as out:
+        writer, count = FeatureWriter(out), 0
+        out.writelines(f"{line}\n" for line in header.lines)
+        for rows in map(gene_rows, genes):
+            writer.write(rows)
+            count += len(rows)
+        if header.is_of_piece:
+            out.write(f"{end_line(count)}\n")
 
 
 def write_extended(

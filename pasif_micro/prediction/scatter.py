@@ -1,11 +1,54 @@
-"""Divide a search among jobs, and gather what they found."""
+"""Divide a search among jobs."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import hashlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from pasif_micro.errors import FormatError
-from pasif_micro.formats.files import FilePath, create_text
-from pasif_micro.formats.gff import GFF3_HEADER, Row, gff3_line, read_rows
+import numpy as np
+
+from pasif_micro.dna import Bases
+from pasif_micro.errors import PasifError
+from pasif_micro.formats.bed import Ranges
+from pasif_micro.formats.pieces import Piece
 from pasif_micro.genes import Region
+
+Sequences = Iterable[tuple[str, Bases]]
+
+
+class _GenomeDigest:
+    def __init__(self) -> None:
+        self._digest = hashlib.sha256()
+
+    def watching(self, sequences: Sequences) -> Sequences:
+        for name, bases in sequences:
+            self._digest.update(f">{name} {len(bases)}\n".encode(errors="surrogateescape"))
+            self._digest.update(np.ascontiguousarray(bases).data)
+            yield name, bases
+
+    def text(self) -> str:
+        return self._digest.hexdigest()[:16]
+
+
+def split_genome(sequences: Sequences, count: int) -> Iterator[Ranges]:
+    digest = _GenomeDigest()
+    lengths = {name: len(bases) for name, bases in digest.watching(sequences)}
+    pieces = balanced_ranges(lengths, count)
+    for number, regions in enumerate(pieces, 1):
+        bases = sum(region.end - region.start for region in regions)
+        yield Ranges(regions, Piece(number, len(pieces), digest.text(), bases))
+
+
+def as_split(sequences: Sequences, ranges: Sequence[Region] | None) -> Sequences:
+    """The sequences, which must turn out to be those that `genome-split` made the ranges for."""
+    if not (isinstance(ranges, Ranges) and ranges.piece):
+        yield from sequences
+        return
+    digest = _GenomeDigest()
+    yield from digest.watching(sequences)
+    if digest.text() != ranges.piece.genome:
+        raise PasifError(
+            "the ranges were made for another assembly, or for this one in another order or "
+            "with other masking; run genome-split on the genome that you search"
+        )
 
 
 def balanced_ranges(lengths: Mapping[str, int], count: int) -> list[list[Region]]:
@@ -23,47 +66,3 @@ def balanced_ranges(lengths: Mapping[str, int], count: int) -> list[list[Region]
             number += end - start == room
             passed, start = passed + end - start, end
     return pieces
-
-
-def merge_pieces(paths: Sequence[FilePath], output: FilePath, seqids: Sequence[str]) -> None:
-    order = {seqid: number for number, seqid in enumerate(seqids)}
-    genes: dict[str, tuple[tuple[int, int, int, str, str], str]] = {}
-    for path in paths:
-        for rows in _genes_of(path):
-            gene, name = rows[0], rows[0].first("ID")
-            place = (
-                order.setdefault(gene.seqid, len(order)),
-                gene.start,
-                gene.end,
-                gene.strand,
-                name,
-            )
-            entry = (place, "".join(map(gff3_line, rows)))
-            if genes.setdefault(name, entry) != entry:
-                raise FormatError(
-                    path,
-                    gene.line,
-                    f"another piece has a different gene with the id {name}; merge only pieces "
-                    "searched with one model and the same options, or give each run an --id-prefix",
-                )
-    with create_text(output) as out:
-        out.write(GFF3_HEADER)
-        out.writelines(text for _, text in sorted(genes.values()))
-
-
-def _genes_of(path: FilePath) -> Iterator[list[Row]]:
-    rows: list[Row] = []
-    names: set[str] = set()
-    for row in read_rows(path):
-        if row.type == "gene" and row.first("ID") and not row.is_gtf:
-            if rows:
-                yield rows
-            rows, names = [], set()
-        elif row.first("Parent") not in names:
-            raise FormatError(
-                path, row.line, "expected GFF3 from isoform-search, where rows follow their gene"
-            )
-        rows.append(row)
-        names.update(row.attributes.get("ID", ()))
-    if rows:
-        yield rows

@@ -10,6 +10,7 @@ from pasif_micro.genes import STRANDS
 from pasif_micro.graph.sites import ACCEPTOR, DONOR, Floors, Pieces, find_sites
 from pasif_micro.model.model import Model
 from pasif_micro.perceptron import sigmoid
+from pasif_micro.prediction.arguments import checks_arguments
 from pasif_micro.prediction.inputs import GenomeSource, batched, sequences_of
 from pasif_micro.running import in_order, progress
 from pasif_micro.sensors.track import TILE, SignalSource, score_stretches
@@ -19,6 +20,7 @@ _NEVER = 99.0
 _REACH = 4  # a site needs the bases beside it
 
 
+@checks_arguments()
 def score_sites(
     model: Model,
     genome: GenomeSource,

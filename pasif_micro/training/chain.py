@@ -10,6 +10,7 @@ from pasif_micro.formats.feature_table import FeatureTable
 from pasif_micro.formats.files import FilePath
 from pasif_micro.isoforms.ranker import Ranker
 from pasif_micro.model.model import SENSOR_PARTS, Model, bundled_ranking
+from pasif_micro.prediction.arguments import checks_arguments
 from pasif_micro.prediction.genome_search import search_genome
 from pasif_micro.prediction.inputs import GenomeSource, sequences_of
 from pasif_micro.prediction.options import Options
@@ -35,6 +36,7 @@ class Trained(NamedTuple):
     accuracy: Mapping[str, Accuracy]  # on the validation genes
 
 
+@checks_arguments()
 def train(
     genome: GenomeSource,
     annotation: FilePath,
