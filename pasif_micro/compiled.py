@@ -35,7 +35,11 @@ class _Cache(FunctionCache):
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         stem = Path(self.cache_path, self._impl.filename_base)
-        self._cache_file: Any = _CodeFiles(stem, Path(function.__code__.co_filename))
+        self._cache_file: Any = _CodeFiles(stem, _fingerprint(Path(function.__code__.co_filename)))
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(OSError):  # on a full disk, the next run compiles again
+            super().save_overload(sig, data)
 
 
 class _CodeFiles:
@@ -44,8 +48,8 @@ class _CodeFiles:
     Numba's own index trusts its files, and can point at old code after a write that failed.
     """
 
-    def __init__(self, stem: Path, source: Path) -> None:
-        self._stem, self._source = stem, source
+    def __init__(self, stem: Path, fingerprint: bytes) -> None:
+        self._stem, self._fingerprint = stem, fingerprint
 
     def load(self, key: tuple[Any, ...]) -> Any:
         with suppress(OSError):
@@ -57,12 +61,11 @@ class _CodeFiles:
     def save(self, key: tuple[Any, ...], data: Any) -> None:
         code, path = dumps(data), self._path(key)
         scratch = path.with_suffix(f".{token_hex(6)}")
-        with suppress(OSError):
-            try:
-                scratch.write_bytes(self._checksum(code) + b"\n" + code)
-                scratch.replace(path)
-            finally:
-                scratch.unlink(missing_ok=True)
+        try:
+            scratch.write_bytes(self._checksum(code) + b"\n" + code)
+            scratch.replace(path)
+        finally:
+            scratch.unlink(missing_ok=True)
 
     def _path(self, key: tuple[Any, ...]) -> Path:
         signature, processor, _ = key
@@ -70,7 +73,7 @@ class _CodeFiles:
         return Path(f"{self._stem}.{name}.nbc")
 
     def _checksum(self, code: bytes) -> bytes:
-        return hashlib.sha256(_fingerprint(self._source) + code).hexdigest().encode()
+        return hashlib.sha256(self._fingerprint + code).hexdigest().encode()
 
 
 @cache

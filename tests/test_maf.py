@@ -101,7 +101,8 @@ def test_files_as_users_save_them(tmp_path, saved):
         ("Z.ardabiliae.scaffold156", ["Z.tritici"], ("Z.ardabiliae", "scaffold156")),
         ("M.musculus.1", [], ("M.musculus", "1")),
         ("H.contortus.chr1", [], ("H.contortus", "chr1")),
-        ("D.sim", [], ("D.sim", "D.sim")),
+        ("B.mito", [], ("B", "mito")),
+        ("B.seq1.1", [], ("B", "seq1.1")),
         ("A.chrX", [], ("A", "chrX")),
         ("A.scaffold_1.1", [], ("A", "scaffold_1.1")),
         ("human", [], ("human", "human")),
@@ -134,6 +135,7 @@ def blocks_of(*blocks):
         (blocks_of("HG2.mat.chr1 HG2.pat.chr1"), ["HG2.mat", "HG2.pat"]),
         (blocks_of("ref.chr1 D.sim.w1.X D.sim.w2.X"), ["ref", "D.sim.w1", "D.sim.w2"]),
         (">ref.chr1\nA\n>Dro.sim\nA\n>Dro.yak\nA\n", ["ref", "Dro.sim", "Dro.yak"]),
+        (blocks_of("D.mel.chr1 D.sim", "D.mel.chr1 D.yak"), ["D.mel", "D.sim", "D.yak"]),
         (">Dro.sim.X\nA\n>Dro.yak.X\nA\n>ref.chr1\nA\n", ["ref", "Dro.sim", "Dro.yak"]),
     ],
 )

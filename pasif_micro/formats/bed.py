@@ -63,7 +63,7 @@ def _problem_with(cells: list[str], strand: str) -> str:
     if len(cells) < 3 or not all(cell.isdecimal() and len(cell) < 19 for cell in cells[1:3]):
         return (
             "expected BED: a sequence name, then a start and an end as whole numbers, "
-            "with tabs between them and no heading row"
+            f"with tabs between them and no heading row; found {' '.join(cells[:3])[:60]!r}"
         )
     if strand not in ("+", "-", "."):
         return f"the strand must be + - or ., not {strand[:20]!r}"
@@ -90,7 +90,9 @@ def read_aliases(path: FilePath) -> dict[str, str]:
         if cells[0].startswith("#"):
             continue
         if len(cells) < 2 or not all(cells[:2]) or any(cells[2:]):
-            raise FormatError(path, number, "expected two names: the annotation's, the genome's")
+            raise FormatError(
+                path, number, "expected the annotation's name, a tab and the genome's"
+            )
         if aliases.setdefault(cells[0], cells[1]) != cells[1]:
             raise FormatError(path, number, f"{cells[0][:60]!r} already has another name; keep one")
     if not aliases:

@@ -7,7 +7,7 @@ _ACCESSION = re.compile(r"GC[AF]_\d+\.\d+[^.]*")
 _TREE_LABEL = re.compile(r"[(,)]([^():,;\s]+)")
 # Such as chrUn, supercont1, tig00000001, or an accession and its version.
 _SEQUENCE = r"(?i:chr(?:\w{1,2}\b|\w*\d)|\w*(?:scaf|cont|ctg|tig|node)[a-z]*_?\d|\w*\d{4}\.\d+$)"
-_SPECIES = rf"[A-Z]\.(?!{_SEQUENCE})[a-z]{{3}}[^.]*"
+_SPECIES = rf"[A-Z]\.(?!{_SEQUENCE})[a-z]{{3,}}(?:[_-][^.]*)?(?=\.)"
 _USUAL_NAME = re.compile(rf"{_SPECIES}|[^.]*(?:\.\d\d?(?=\.))?")
 _MORE_OF_THE_GENOME = re.compile(rf"(?!{_SEQUENCE})([^.]+)\.")
 _ADVICE = (

@@ -21,7 +21,7 @@ def piece_line(piece: Piece) -> str:
 
 
 def piece_in(line: str) -> Piece | None:
-    found = _PIECE.match(line)
+    found = _PIECE.match(" ".join(line.split()))
     return Piece(int(found[1]), int(found[2]), found[3], int(found[4])) if found else None
 
 

@@ -69,12 +69,11 @@ def _write_bigwig(path: FilePath, blocks: Iterable[SiteScores]) -> None:
     by_sequence: dict[tuple[str, int], list[tuple[NDArray[np.int64], NDArray[np.float32]]]] = {}
     for sites in blocks:
         outermost = sites.starts + (sites.is_acceptor != sites.on_minus)
-        values = np.where(sites.on_minus, -1, 1) * sites.probabilities
-        by_sequence.setdefault(sites[:2], []).append((outermost, values.astype(np.float32)))
+        signed = np.where(sites.on_minus, -1, 1) * sites.probabilities
+        by_sequence.setdefault(sites[:2], []).append((outermost, signed.astype(np.float32)))
     tracks = {}
     for (seqid, length), parts in by_sequence.items():
-        places = np.concatenate([part[0] for part in parts])
-        values = np.concatenate([part[1] for part in parts])
+        places, values = map(np.concatenate, zip(*parts, strict=True))
         order = np.lexsort((-np.abs(values), places))
         order = order[np.diff(places[order], prepend=-1) > 0]
         tracks[seqid] = Track(length, places[order], values[order])
