@@ -162,6 +162,14 @@ def test_paralogues_on_dotted_sequences_are_one_genome(tmp_path, sequences):
     assert read(tmp_path, blocks_of(block)).genomes == ["ref", "cat"]
 
 
+def test_a_listed_name_does_not_swallow_a_longer_one(tmp_path):
+    text = blocks_of("ref.chr1 cat.chr1 cat.v2.chr1 dog.chr1")
+    with pytest.raises(FormatError, match="one genome or two"):
+        read(tmp_path, text, others=["cat"])
+    assert read(tmp_path, text, others=["dog"]).genomes == ["ref", "dog"]
+    assert read(tmp_path, "# hal (ref,cat,dog)\n" + text).genomes == ["ref", "cat", "dog"]
+
+
 def test_abbreviated_species_stay_apart(tmp_path):
     text = blocks_of("Z.tritici.chr1 Z.ardabiliae.scaffold1 Z.pseudotritici.scaffold1")
     assert read(tmp_path, text, "Z.tritici").genomes[1:] == ["Z.ardabiliae", "Z.pseudotritici"]

@@ -11,8 +11,8 @@ _SPECIES = rf"[A-Z]\.(?!{_SEQUENCE})[a-z]{{3,}}(?:[_-][^.]*)?(?=\.)"
 _USUAL_NAME = re.compile(rf"{_SPECIES}|[^.]*(?:\.\d\d?(?=\.))?")
 _MORE_OF_THE_GENOME = re.compile(rf"(?!{_SEQUENCE})([^.]+)\.")
 _ADVICE = (
-    "list the genomes with --genomes or, for a tool without that option, in a first line like "
-    "'# hal (one.name,other.name)'"
+    "if two, list both with --genomes; in either case, a first line like '# hal (A,B.1,C)' that "
+    "names all genomes will do"
 )
 
 

@@ -44,7 +44,7 @@ def read_blocks(
 ) -> Iterator[list[Row]]:
     """Blocks in the file's order. The rows of a block have texts of one length.
 
-    Unless `others` lists the genomes, a name that could belong to two of them is refused.
+    A name that could stand for two genomes is refused, unless `others` leaves it out.
     """
     # Files joined with cat keep a byte order mark before each first line.
     lines = ((number, line.lstrip("\ufeff \t")) for number, line in numbered_lines(path))
@@ -57,7 +57,8 @@ def read_blocks(
     else:
         blocks = _maf_blocks(path, all_lines, names)
     for rows in blocks:
-        if others is None and (doubt := names.doubt((row.genome, row.seqid) for row in rows)):
+        used = (row for row in rows if others is None or row.genome in names.known)
+        if doubt := names.doubt((row.genome, row.seqid) for row in used):
             raise FormatError(path, rows[0].line, doubt)
         yield rows
 
