@@ -62,10 +62,17 @@ class Row:
         return values[0] if values else ""
 
 
+class Surroundings:
+    """What a file holds beside its rows."""
+
+    def __init__(self) -> None:
+        self.comments: list[tuple[int, str]] = []  # with their line numbers
+
+
 def read_rows(
     path: FilePath,
     wanted: Callable[[str], bool] = lambda _: True,
-    on_comment: Callable[[str], None] = lambda _: None,
+    surroundings: Surroundings | None = None,
 ) -> Iterator[Row]:
     """The rows whose type is `wanted`. Every row is checked, and each may have its own dialect."""
     any_row, number = False, 0
@@ -77,7 +84,8 @@ def read_rows(
                 )
             if line[0] == ">" or line.rstrip() == "##FASTA":
                 return
-            on_comment(line)
+            if surroundings:
+                surroundings.comments.append((number, line))
             continue
         fields = line.split("\t")
         if len(fields) != 9 or line[0] == '"' or fields[8].startswith('"'):

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from pasif_micro.errors import FormatError, PasifError
 from pasif_micro.formats.files import FilePath, create_text
-from pasif_micro.formats.gff import GFF3_HEADER, Row, gff3_line, read_rows
+from pasif_micro.formats.gff import GFF3_HEADER, Row, Surroundings, gff3_line, read_rows
 from pasif_micro.formats.pieces import Piece, end_line, piece_in, search_in
 from pasif_micro.prediction.provenance import GENETIC_CODE, HEADER_KEYS, MODEL, VERSION
 
@@ -58,16 +58,19 @@ def merge_pieces(paths: Sequence[FilePath], output: FilePath, seqids: Sequence[s
 
 
 def _results_in(path: FilePath) -> list[_Found]:
-    results = [_Found(path)]
+    results, surroundings = [_Found(path)], Surroundings()
 
-    def note(comment: str) -> None:
-        if not comment.startswith("##gff-version"):
-            results[-1].comments.append(comment.rstrip())
-        elif results[-1].genes or results[-1].piece():
-            results.append(_Found(path))
+    def take_comments() -> None:
+        for _, comment in surroundings.comments:
+            if not comment.startswith("##gff-version"):
+                results[-1].comments.append(comment.rstrip())
+            elif results[-1].genes or results[-1].piece():
+                results.append(_Found(path))
+        surroundings.comments.clear()
 
     names: set[str] = set()
-    for row in read_rows(path, on_comment=note):
+    for row in read_rows(path, surroundings=surroundings):
+        take_comments()
         genes = results[-1].genes
         if row.type == "gene" and row.first("ID") and not row.is_gtf:
             genes.append(_Gene(row, []))
@@ -78,6 +81,7 @@ def _results_in(path: FilePath) -> list[_Found]:
             )
         genes[-1].lines.append(gff3_line(row))
         names.update(row.attributes.get("ID", ()))
+    take_comments()
     return results
 
 
