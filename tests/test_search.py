@@ -4,8 +4,8 @@ import gzip
 import json
 import re
 
-import pyBigWig
 import pytest
+from bx.bbi.bigwig_file import BigWigFile
 from support import (
     GENES,
     GENOME,
@@ -80,7 +80,7 @@ def test_scatter_and_gather_change_nothing(mixed, sensitive, tmp_path):
     assert run("gff-merge", *pieces) == sensitive
     assert run("gff-merge", *pieces[::-1], pieces[0], "--genome", mixed) == sensitive
     other = write(tmp_path / "other.gff3", pieces[0].read_text().replace("tag=primary", "tag=x"))
-    assert "different gene" in refusal("gff-merge", pieces[0], other)
+    assert "different gene" in refusal("gff-merge", *pieces, other)
 
 
 def test_reverse_complement_gives_the_mirror_image(mixed, sensitive, tmp_path):
@@ -245,7 +245,8 @@ def test_site_scores(tmp_path):
     likely = {(row[1], row[3], row[5]) for row in bed if float(row[6]) > 0.5}
     assert {("4276", "donor", "+"), ("4483", "acceptor", "+")} <= likely
     assert 150 < len(likely) < 350
-    assert pyBigWig.open(str(track)).values("Chr1", 4276, 4277)[0] > 0.5
+    with track.open("rb") as file:
+        assert BigWigFile(file).get(b"Chr1", 4276, 4277)[0][2] > 0.5
     assert ["Chr1", "4276", "+", "D"] in [row[:4] for row in rows(table.read_text())]
 
 

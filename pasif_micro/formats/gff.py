@@ -62,7 +62,18 @@ class Row:
         return values[0] if values else ""
 
 
-def read_rows(path: FilePath, wanted: Callable[[str], bool] = lambda _: True) -> Iterator[Row]:
+class Surroundings:
+    """What a file holds beside its rows."""
+
+    def __init__(self) -> None:
+        self.comments: list[tuple[int, str]] = []  # with their line numbers
+
+
+def read_rows(
+    path: FilePath,
+    wanted: Callable[[str], bool] = lambda _: True,
+    surroundings: Surroundings | None = None,
+) -> Iterator[Row]:
     """The rows whose type is `wanted`. Every row is checked, and each may have its own dialect."""
     any_row, number = False, 0
     for number, line in numbered_lines(path):
@@ -73,6 +84,8 @@ def read_rows(path: FilePath, wanted: Callable[[str], bool] = lambda _: True) ->
                 )
             if line[0] == ">" or line.rstrip() == "##FASTA":
                 return
+            if surroundings:
+                surroundings.comments.append((number, line))
             continue
         fields = line.split("\t")
         if len(fields) != 9 or line[0] == '"' or fields[8].startswith('"'):

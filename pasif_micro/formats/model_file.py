@@ -8,7 +8,7 @@ import numpy as np
 import safetensors.numpy
 
 from pasif_micro.errors import FormatError
-from pasif_micro.formats.files import FilePath
+from pasif_micro.formats.files import FilePath, open_bytes
 from pasif_micro.formats.migrations import migrated
 from pasif_micro.formats.parts import Part
 
@@ -41,7 +41,7 @@ def write_parts(path: FilePath, parts: Mapping[str, Part]) -> None:
 
 
 def read_parts(path: FilePath) -> dict[str, Part]:
-    with open(path, "rb") as file:
+    with open_bytes(path) as file:
         content = file.read(MAX_MODEL_BYTES + 1)
     if len(content) > MAX_MODEL_BYTES:
         raise FormatError(path, None, "this is over the limit of 256 MB for a model file")

@@ -11,6 +11,7 @@ from pasif_micro.errors import PasifError, UsageError, log
 from pasif_micro.evaluation.metrics import Accuracy, evaluate
 from pasif_micro.formats.files import FilePath
 from pasif_micro.model.model import SENSOR_PARTS, Model
+from pasif_micro.prediction.arguments import checks_arguments
 from pasif_micro.prediction.genome_search import search_genome
 from pasif_micro.prediction.inputs import GenomeSource
 from pasif_micro.prediction.options import Options
@@ -38,6 +39,7 @@ class Trained(NamedTuple):
     accuracy: Mapping[str, Accuracy]  # on the validation genes
 
 
+@checks_arguments()
 def train(
     genome: GenomeSource | None = None,
     annotation: FilePath | None = None,

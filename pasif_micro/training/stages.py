@@ -7,9 +7,10 @@ from pathlib import Path
 
 from pasif_micro import __version__
 from pasif_micro.errors import log
-from pasif_micro.formats.files import FilePath, staged
+from pasif_micro.formats.files import FilePath
 from pasif_micro.formats.model_file import read_parts, write_parts
 from pasif_micro.formats.parts import Part
+from pasif_micro.formats.staging import staged
 from pasif_micro.model.model import Model
 
 
