@@ -16,6 +16,9 @@
             #if $model_source.source == 'model'
                 --model '$model_source.model'
             #end if
+            #if str($genetic_code)
+                --genetic-code $genetic_code
+            #end if
             --preset '$preset'
             #if $annotation
                 --annotation '$annotation'
@@ -66,21 +69,27 @@
         <param name="genome" type="data" format="fasta,fasta.gz" label="Genome" help="It may be soft-masked or not."/>
         <conditional name="model_source">
             <param name="source" type="select" label="Model to use">
-                <option value="species" selected="true">A bundled model</option>
+                <option value="adapt" selected="true">One that is adapted to this genome</option>
+                <option value="species">A bundled model</option>
                 <option value="model">A model from your history</option>
             </param>
+            <when value="adapt"/>
             <when value="species">
-                <param argument="--species" type="select" label="Bundled model" help="Choose the species that is closest to yours.">
+                <param argument="--species" type="select" label="Bundled model" help="A species' model is for that species and its close relatives.">
                     <option value="arabidopsis">Arabidopsis thaliana</option>
                     <option value="fly">Drosophila melanogaster</option>
                     <option value="worm">Caenorhabditis elegans</option>
                     <option value="human">Homo sapiens</option>
+                    <option value="general">Any eukaryote, without adapting</option>
                 </param>
             </when>
             <when value="model">
-                <param argument="--model" type="data" format="safetensors" label="Trained model" help="From model-train or model-pack."/>
+                <param argument="--model" type="data" format="safetensors" label="Trained model" help="From model-adapt, model-train or model-pack."/>
             </when>
         </conditional>
+        <param argument="--genetic-code" type="integer" optional="true" label="NCBI genetic code" help="The default is the model's own; for the general model, the standard code, 1.">
+            <validator type="in_range" min="1" max="33"/>
+        </param>
         <param argument="--preset" type="select" label="Isoforms to report">
             <option value="primary">Primary: one for each gene</option>
             <option value="balanced" selected="true">Balanced: also the alternatives that are likely enough to annotate</option>
@@ -150,6 +159,15 @@
         </data>
     </outputs>
     <tests>
+        <test expect_num_outputs="1">
+            <param name="genome" value="arabidopsis-100kb.fa" ftype="fasta"/>
+            <param name="extra_outputs" value_json="[]"/>
+            <output name="output" ftype="gff3">
+                <assert_contents>
+                    <has_text_matching expression="\tCDS\t47705\t47982\t"/>
+                </assert_contents>
+            </output>
+        </test>
         <test expect_num_outputs="3">
             <param name="genome" value="arabidopsis-100kb.fa" ftype="fasta"/>
             <conditional name="model_source">
@@ -198,15 +216,15 @@
     <help><![CDATA[
 **What it does**
 
-Finds protein-coding genes on both strands, from the DNA alone. Each gene has a primary isoform,
-and may have alternatives that say how they differ from it. An mRNA's score is the probability
-that its CDS is exactly right.
+Finds protein-coding genes on both strands, from the DNA alone, in any eukaryote. Each gene has
+a primary isoform, and may have alternatives that say how they differ from it. An mRNA's score
+is the probability that its CDS is exactly right.
 
 **Inputs**
 
 - *Genome* (FASTA). It may be soft-masked or not.
 
-- *Trained model* (pasif-micro model, optional). From model-train or model-pack.
+- *Trained model* (pasif-micro model, optional). From model-adapt, model-train or model-pack.
 
 - *Existing annotation* (GFF3 or GTF, optional). Add isoforms to these genes and find no new
   ones. Every given row is kept.

@@ -55,6 +55,7 @@
             <option value="fly">Drosophila melanogaster</option>
             <option value="worm">Caenorhabditis elegans</option>
             <option value="human">Homo sapiens</option>
+            <option value="general">Any eukaryote</option>
         </param>
         <param argument="--genetic-code" type="integer" optional="true" label="NCBI genetic code" help="The default is the one that a culled file states, or else the standard code, 1.">
             <validator type="in_range" min="1" max="33"/>
@@ -63,7 +64,7 @@
             <option value="report" selected="true">Accuracy on the validation genes</option>
         </param>
         <section name="advanced" title="Advanced options" expanded="false">
-            <param argument="--from-model" type="data" format="safetensors" optional="true" label="Model to train further" help="It takes the place of the weights to start from."/>
+            <param argument="--from-model" type="data" format="safetensors" optional="true" label="Model to train further" help="It takes the place of the bundled one."/>
             <param argument="--junctions" type="data" format="gff3,gff3.gz,gtf,gtf.gz,gff" optional="true" label="RNA-seq introns" help="Rows of type intron, with their reads as the score. They teach the network which weak splice sites are used. Prediction still needs the DNA alone."/>
             <param argument="--steps" type="integer" min="1" optional="true" label="Training steps" help="By default they follow from the number of genes."/>
             <param argument="--completeness" type="select" label="Does the annotation hold nearly all genes">
@@ -119,8 +120,7 @@ isoform-search.
 
 - *Known genes* (GFF3 or GTF). A few hundred are enough, and the annotation may be incomplete.
 
-- *Model to train further* (pasif-micro model, optional). It takes the place of the weights to
-  start from.
+- *Model to train further* (pasif-micro model, optional). It takes the place of the bundled one.
 
 - *RNA-seq introns* (GFF3 or GTF, optional). Rows of type intron, with their reads as the score.
   They teach the network which weak splice sites are used. Prediction still needs the DNA alone.

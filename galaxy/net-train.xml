@@ -47,9 +47,10 @@
             <option value="fly">Drosophila melanogaster</option>
             <option value="worm">Caenorhabditis elegans</option>
             <option value="human">Homo sapiens</option>
+            <option value="general">Any eukaryote</option>
         </param>
         <section name="advanced" title="Advanced options" expanded="false">
-            <param argument="--from-model" type="data" format="safetensors" optional="true" label="Model to train further" help="It takes the place of the weights to start from."/>
+            <param argument="--from-model" type="data" format="safetensors" optional="true" label="Model to train further" help="It takes the place of the bundled one."/>
             <param argument="--junctions" type="data" format="gff3,gff3.gz,gtf,gtf.gz,gff" optional="true" label="RNA-seq introns" help="Rows of type intron, with their reads as the score. They teach the network which weak splice sites are used. Prediction still needs the DNA alone."/>
             <param argument="--steps" type="integer" min="1" optional="true" label="Training steps" help="By default they follow from the number of genes."/>
             <param argument="--alignment" type="data" format="maf,maf.gz,fasta,fasta.gz" optional="true" label="Whole-genome alignment" help="Evidence from related genomes, for a network that is trained with it."/>
@@ -95,8 +96,7 @@ Trains the default sensors. It takes minutes on a laptop, and uses a GPU if ther
 - *Validation genes* (GFF3, optional). Used only to choose the weights to start from; the
   default is the training genes.
 
-- *Model to train further* (pasif-micro model, optional). It takes the place of the weights to
-  start from.
+- *Model to train further* (pasif-micro model, optional). It takes the place of the bundled one.
 
 - *RNA-seq introns* (GFF3 or GTF, optional). Rows of type intron, with their reads as the score.
   They teach the network which weak splice sites are used. Prediction still needs the DNA alone.

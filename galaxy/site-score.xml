@@ -16,6 +16,9 @@
             #if $model_source.source == 'model'
                 --model '$model_source.model'
             #end if
+            #if str($genetic_code)
+                --genetic-code $genetic_code
+            #end if
             --min-probability $min_probability
             #if $advanced.alignment
                 --alignment '$advanced.alignment'
@@ -36,21 +39,27 @@
         <param name="genome" type="data" format="fasta,fasta.gz" label="Genome" help="It may be soft-masked or not."/>
         <conditional name="model_source">
             <param name="source" type="select" label="Model to use">
-                <option value="species" selected="true">A bundled model</option>
+                <option value="adapt" selected="true">One that is adapted to this genome</option>
+                <option value="species">A bundled model</option>
                 <option value="model">A model from your history</option>
             </param>
+            <when value="adapt"/>
             <when value="species">
-                <param argument="--species" type="select" label="Bundled model" help="Choose the species that is closest to yours.">
+                <param argument="--species" type="select" label="Bundled model" help="A species' model is for that species and its close relatives.">
                     <option value="arabidopsis">Arabidopsis thaliana</option>
                     <option value="fly">Drosophila melanogaster</option>
                     <option value="worm">Caenorhabditis elegans</option>
                     <option value="human">Homo sapiens</option>
+                    <option value="general">Any eukaryote, without adapting</option>
                 </param>
             </when>
             <when value="model">
-                <param argument="--model" type="data" format="safetensors" label="Trained model" help="From model-train or model-pack."/>
+                <param argument="--model" type="data" format="safetensors" label="Trained model" help="From model-adapt, model-train or model-pack."/>
             </when>
         </conditional>
+        <param argument="--genetic-code" type="integer" optional="true" label="NCBI genetic code" help="The default is the model's own; for the general model, the standard code, 1.">
+            <validator type="in_range" min="1" max="33"/>
+        </param>
         <param argument="--min-probability" type="float" value="0.001" label="Least probability to report">
             <validator type="in_range" min="0" max="1"/>
         </param>
@@ -107,7 +116,7 @@ probability.
 
 - *Genome* (FASTA). It may be soft-masked or not.
 
-- *Trained model* (pasif-micro model, optional). From model-train or model-pack.
+- *Trained model* (pasif-micro model, optional). From model-adapt, model-train or model-pack.
 
 - *Whole-genome alignment* (MAF or aligned FASTA, optional). Evidence from related genomes, for
   a network that is trained with it.

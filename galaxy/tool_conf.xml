@@ -14,6 +14,7 @@
         <tool file="imm-train.xml"/>
         <tool file="isoform-report.xml"/>
         <tool file="isoform-search.xml"/>
+        <tool file="model-adapt.xml"/>
         <tool file="model-pack.xml"/>
         <tool file="model-train.xml"/>
         <tool file="msa-featurize.xml"/>

@@ -3,12 +3,13 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Gene",
     "Model",
     "PasifError",
     "Transcript",
+    "adapt",
     "add_isoforms",
     "predict",
     "score_sites",
@@ -16,7 +17,7 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from pasif_micro.api import add_isoforms, predict
+    from pasif_micro.api import adapt, add_isoforms, predict
     from pasif_micro.errors import PasifError
     from pasif_micro.genes import Gene, Transcript
     from pasif_micro.model.model import Model
@@ -28,6 +29,7 @@ _HOMES = {
     "Transcript": "genes",
     "Model": "model.model",
     "PasifError": "errors",
+    "adapt": "api",
     "add_isoforms": "api",
     "predict": "api",
     "score_sites": "prediction.splice_sites",

@@ -1,8 +1,10 @@
 """Prediction for Python callers. Keywords are `isoform-search`'s options, with underscores."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
+from pasif_micro.adaptation.choosing import model_for, reading_code
+from pasif_micro.adaptation.rounds import adapted
 from pasif_micro.errors import UsageError
 from pasif_micro.formats.annotation import Annotation, read_annotation
 from pasif_micro.formats.files import FilePath
@@ -12,28 +14,54 @@ from pasif_micro.prediction.arguments import checks_arguments
 from pasif_micro.prediction.genome_search import search_genome
 from pasif_micro.prediction.inputs import GenomeSource, Regions, regions_of
 from pasif_micro.prediction.options import OPTION_NAMES, Options
+from pasif_micro.prediction.tally import Tally
+from pasif_micro.species import GENERAL
 
 if TYPE_CHECKING:
     from pasif_micro.prediction.annotation_search import Extended
 
 
-@checks_arguments(*OPTION_NAMES)
-def predict(
-    model: Model,
+@checks_arguments()
+def adapt(
     genome: GenomeSource,
     *,
+    start_from: str | Model = GENERAL,
+    genetic_code: int | None = None,
+    threads: int = 1,
+) -> Model:
+    """A model for a genome, from its DNA alone."""
+    start = Model.bundled(start_from) if isinstance(start_from, str) else start_from
+    return adapted(reading_code(start, genetic_code), genome, threads)
+
+
+def predict(
+    model: Model | GenomeSource | None = None, genome: GenomeSource | None = None, **options: Any
+) -> Iterator[Gene]:
+    """The genes of a FASTA file, or of a mapping from names to DNA, in order.
+
+    `predict(genome)` adapts the general model first, and `predict(model, genome)` uses that model.
+    `loci` and `ranges` are BED files, or tuples of sequence, start, end and optionally strand.
+    """
+    if genome is None and not isinstance(model, Model):
+        model, genome = None, model
+    return _predict(cast(GenomeSource, genome), cast(Model | None, model), **options)
+
+
+@checks_arguments(*OPTION_NAMES)
+def _predict(
+    genome: GenomeSource,
+    model: Model | None = None,
+    *,
+    genetic_code: int | None = None,
     loci: Regions = None,
     ranges: Regions = None,
     alignment: FilePath | None = None,
     reference: str | None = None,
     **options: Any,
 ) -> Iterator[Gene]:
-    """The genes of a FASTA file, or of a mapping from names to DNA, in order.
-
-    `loci` and `ranges` are BED files, or tuples of sequence, start, end and optionally strand.
-    """
     chosen = _options(options, alignment)
     in_loci, in_ranges = regions_of(loci, "loci"), regions_of(ranges, "ranges")
+    model, genome = model_for(genome, model, genetic_code, chosen.threads)
     if chosen.strategy == "hill-climb":
         from pasif_micro.prediction.hill_search import climb_loci
 
@@ -41,7 +69,9 @@ def predict(
             raise UsageError("--ranges is for the graph search; give hill-climbing --loci")
         return climb_loci(model, genome, chosen, in_loci)
     signals = model.alignment_signals(alignment, reference)
-    return search_genome(model, genome, chosen, in_loci, in_ranges, signals)
+    tally = Tally()
+    genes = search_genome(model, genome, chosen, in_loci, in_ranges, signals, tally)
+    return tally.reported(genes, model)
 
 
 @checks_arguments(*OPTION_NAMES, "loci", "ranges")

@@ -35,6 +35,15 @@ class Perceptron:
     def threshold(self) -> float:
         return 0.5 if self.unit == "sigmoid" else 0.0
 
+    def with_more_inputs(self, count: int) -> "Perceptron":
+        """The same function, which gives further inputs no weight."""
+        at = [len(self.mean)] * count
+        return Perceptron(
+            self.unit,
+            *(np.insert(self.mean, at, 0), np.insert(self.scale, at, 1)),
+            *(np.insert(self.hidden, at, 0, axis=0), np.insert(self.output, at, 0)),
+        )
+
     def arrays(self, prefix: str) -> dict[str, Array]:
         return {
             f"{prefix}.{key}": getattr(self, key) for key in ("mean", "scale", "hidden", "output")

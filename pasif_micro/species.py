@@ -1,8 +1,10 @@
-"""The species that have a bundled model."""
+"""The bundled models."""
 
+GENERAL = "general"
 SPECIES = {
     "arabidopsis": "Arabidopsis thaliana",
     "fly": "Drosophila melanogaster",
     "worm": "Caenorhabditis elegans",
     "human": "Homo sapiens",
+    GENERAL: "Any eukaryote, without adapting",
 }

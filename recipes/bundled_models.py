@@ -16,7 +16,6 @@ from pasif_micro.formats.feature_table import FeatureTable, joined, read_table, 
 from pasif_micro.graph.terms import weights_part
 from pasif_micro.isoforms import locus_graph
 from pasif_micro.model.model import BUNDLED, Model, bundled_ranking
-from pasif_micro.species import SPECIES
 from pasif_micro.training.chain import complete_model, split_members
 from pasif_micro.training.corpus.corpus import Corpus
 from pasif_micro.training.corpus.culling import load_corpus
@@ -32,6 +31,7 @@ from pasif_micro.training.scored_corpus import scored_set
 from pasif_micro.training.stages import Stages
 from pasif_micro.training.training_set import Member, digest
 
+SPECIES = ("arabidopsis", "fly", "worm", "human")
 # The two large annotations get twice the share of the small ones.
 SHARES = {"arabidopsis": 2.0, "worm": 2.0, "fly": 1.0, "human": 1.0}
 SHARED_SCHEDULE = Schedule(28_000, 0.008, weight_decay=0.04, windows=8, mutation_rate=0.02)
@@ -50,7 +50,7 @@ RANKING = BUNDLED / "ranking.pasif"
 
 
 def sample(corpus: Corpus, genes: int, bases: float = float("inf")) -> Corpus:
-    share = min(genes / len(corpus.genes), bases / corpus.summary()["trusted_bases"])
+    share = min(genes / len(corpus.genes), bases / corpus.trusted_bases)
     return corpus if share > 0.9 else split_for_validation(corpus, share)[1]
 
 

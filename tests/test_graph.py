@@ -8,7 +8,7 @@ import pytest
 from support import seeded
 
 from pasif_micro.dna import encode, genetic_code
-from pasif_micro.graph import genes_model
+from pasif_micro.graph import gene_terms
 from pasif_micro.graph.decoding import Paths, decode, paths_above
 from pasif_micro.graph.edges import IS_EXON, IS_INTRON
 from pasif_micro.graph.genes_model import GenesModel
@@ -46,7 +46,7 @@ class World:
             table[at, : column.SITE_COLUMN_COUNT][~np.array(motifs)] = column.NO_SITE
         self.scores = table / column.UNIT
         self.track = Track(encode(dna).copy(), table.astype(np.int16), np.zeros(1, np.int64))
-        weights = {name: np.zeros(table.mean.shape) for name, table in genes_model.TABLES.items()}
+        weights = {name: np.zeros(table.mean.shape) for name, table in gene_terms.TABLES.items()}
         weights["phase_logit"][:] = 0.4
         weights["state_sum"][IS_EXON | IS_INTRON] = 10.0
         weights["type"][IS_EXON | IS_INTRON] = self.bias = 1.5

@@ -8,12 +8,10 @@ from support import SMALL_GENES, SMALL_GENOME, attempt, refusal, run
 from test_released_models import RELEASED, SEARCH, SENSITIVE
 
 from pasif_micro import Model
-from pasif_micro.graph import genes_model
+from pasif_micro.graph import gene_terms
 from pasif_micro.graph.edges import Edge
 from pasif_micro.graph.terms import Term, by_kind
-from pasif_micro.isoforms import locus_graph
 from pasif_micro.sensors.net import architecture, channels
-from pasif_micro.training.graph import genes as gene_fitting
 
 NET = RELEASED / "net.pasif"
 GENES = [SMALL_GENOME, SMALL_GENES]
@@ -25,14 +23,13 @@ def grow(patch):
     def purines(codons, code, profile, out):
         out[0] = codons // 25 % 2 == 0
 
-    def more_terms(graph, *rest, usual=genes_model.gene_terms):
-        return [*usual(graph, *rest), Term("in_threes", graph.type, 1.0 * (graph.length % 3 == 0))]
+    def in_threes(graph, profile):
+        return [Term("in_threes", graph.type, 1.0 * (graph.length % 3 == 0))]
 
     patch.setitem(architecture.BASE_HEADS, "promoter", ("core", "distal"))
     channels.CHANNELS.insert(0, channels.Channels(("purine",), purines))
-    patch.setitem(genes_model.TABLES, "in_threes", by_kind(Edge, 0.5, 1.0))
-    for module in (genes_model, locus_graph, gene_fitting):
-        patch.setattr(module, "gene_terms", more_terms)
+    patch.setitem(gene_terms.TABLES, "in_threes", by_kind(Edge, 0.5, 1.0))
+    patch.setattr(gene_terms, "TERMS", [*gene_terms.TERMS, (("in_threes",), in_threes)])
 
 
 @pytest.fixture

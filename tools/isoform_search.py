@@ -76,7 +76,7 @@ _HILL_CLIMBING = (
 @microtool(
     "isoform-search",
     "Predict genes and their alternatively spliced isoforms",
-    "isoform-search genome.fa --species arabidopsis -o genes.gff3 --proteins proteins.fa",
+    "isoform-search genome.fa -o genes.gff3 --proteins proteins.fa",
     GENOME,
     *MODEL_CHOICE,
     Output(
@@ -159,6 +159,7 @@ def tool(
     genome: Path,
     species: str | None,
     model: Path | None,
+    genetic_code: int | None,
     output: Path,
     proteins: Path | None,
     cds: Path | None,
@@ -167,11 +168,12 @@ def tool(
     annotation: Path | None,
     **options: Any,
 ) -> None:
-    """Finds protein-coding genes on both strands, from the DNA alone. Each gene has a primary
-    isoform, and may have alternatives that say how they differ from it. An mRNA's score is the
-    probability that its CDS is exactly right.
+    """Finds protein-coding genes on both strands, from the DNA alone, in any eukaryote. Each gene
+    has a primary isoform, and may have alternatives that say how they differ from it. An mRNA's
+    score is the probability that its CDS is exactly right.
     """
     from pasif_micro import Model, add_isoforms, predict
+    from pasif_micro.adaptation.choosing import model_for
     from pasif_micro.errors import UsageError
     from pasif_micro.formats.annotation import read_annotation
     from pasif_micro.formats.bed import read_ranges
@@ -183,10 +185,15 @@ def tool(
         raise UsageError("--unconstrained gives no reading frames, and so no proteins or CDSs")
     if annotation and destination.dialect == "xml":
         raise UsageError("PASIF XML cannot hold the rows of --annotation; write GFF3 or GTF")
-    chosen = Model.choose(species, model)
-    if annotation:
-        given = read_annotation(annotation, keep_rows=True)
-        write_extended(given, add_isoforms(chosen, genome, given, **options), destination)
+    if options["strategy"] != "graph" and not (species or model):
+        raise UsageError("hill-climbing needs --species or --model")
+    # Small inputs are read first, so that a fault in one does not wait for the adapting.
+    given = read_annotation(annotation, keep_rows=True) if annotation else None
+    options["ranges"] = options["ranges"] and read_ranges(options["ranges"])
+    chosen, source = model_for(
+        genome, Model.choose(species, model), genetic_code, options["threads"]
+    )
+    if given:
+        write_extended(given, add_isoforms(chosen, source, given, **options), destination)
     else:
-        options["ranges"] = options["ranges"] and read_ranges(options["ranges"])
-        write_predicted(predict(chosen, genome, **options), destination, header_of(chosen, options))
+        write_predicted(predict(chosen, source, **options), destination, header_of(chosen, options))

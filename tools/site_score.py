@@ -30,6 +30,7 @@ def tool(
     genome: Path,
     species: str | None,
     model: Path | None,
+    genetic_code: int | None,
     output: Path,
     bigwig: Path | None,
     spsc: Path | None,
@@ -43,10 +44,11 @@ def tool(
     probability.
     """
     from pasif_micro import Model, score_sites
+    from pasif_micro.adaptation.choosing import model_for
     from pasif_micro.formats.site_files import write_sites
 
-    chosen = Model.choose(species, model)
+    chosen, source = model_for(genome, Model.choose(species, model), genetic_code, threads)
     sites = score_sites(
-        chosen, genome, min_probability, threads, chosen.alignment_signals(alignment, reference)
+        chosen, source, min_probability, threads, chosen.alignment_signals(alignment, reference)
     )
     write_sites(sites, output, spsc, bigwig)

@@ -115,6 +115,7 @@ TOOL_CASES = {
         )
     ],
     "isoform-search": [
+        Case("Finds genes with no model given", {"genome": _GENOME}, {"output": [_EASY_EXON]}),
         Case(
             "Finds genes with a bundled model",
             {"genome": _GENOME, "species": "arabidopsis", "preset": "sensitive"},
@@ -129,6 +130,13 @@ TOOL_CASES = {
             {"genome": _GENOME, "model": _OWN_MODEL, "format": "gtf", "min_probability": 0},
             {"output": [_EASY_EXON, 'transcript_id "pasif_Chr1_']},
         ),
+    ],
+    "model-adapt": [
+        Case(
+            "Learns a genome's profile",
+            {"genome": "zymoseptoria.fa.gz"},
+            {"output": _parts("net", "graph", "profile")},
+        )
     ],
     "model-pack": [
         Case(
@@ -213,7 +221,7 @@ TRAIN_MODEL = Case(
 )
 ANNOTATE_GENOME = Case(
     "Searches in two pieces",
-    {"genome": _GENOME, "species": "arabidopsis", "pieces": 2},
+    {"genome": _GENOME, "pieces": 2},
     {"genes": [_EASY_EXON, r"\tCDS\t67324\t67512\t"], "report": ["pasif_Chr1_47705r"]},
 )
 ADD_ISOFORMS = Case(

@@ -67,7 +67,7 @@ def switch_for(output: str) -> str:
 
 
 def _either(tool: Tool, parameter: Parameter) -> str:
-    return f"Give exactly one of {' and '.join(tool.one_of)}." * (parameter.name in tool.one_of)
+    return f"Give at most one of {' and '.join(tool.one_of)}." * (parameter.name in tool.one_of)
 
 
 def _input(parameter: Parameter, remark: str = "") -> dict[str, Any]:

@@ -11,7 +11,7 @@ _REWORDING = {
     r"\s*The default follows the output's extension[^.]*\.": "",
     r"\s*After\s+an\s+interruption[^.]*\.": "",
     r"^Folder of ranges": "Ranges",
-    r"the place of --from": "the place of the weights to start from",
+    r"the place of --from": "the place of the bundled one",
 }
 
 

@@ -19,7 +19,8 @@ from wrappers.text import Element, element
 
 CONDITIONAL, SELECTOR, EXTRAS = "model_source", "source", "extra_outputs"
 _TICKED_EXTRAS = ("validation", "report", "proteins")
-_HINTS = {"species": "Choose the species that is closest to yours."}
+_HINTS = {"species": "A species' model is for that species and its close relatives."}
+_NO_SOURCE = "adapt"
 _SOURCES = {"species": "A bundled model", "model": "A model from your history"}
 
 
@@ -82,10 +83,12 @@ def _section_name(title: str) -> str:
 
 def _conditional(tool: Tool) -> Element:
     choices = [parameter for parameter in view.settings(tool) if parameter.name in tool.one_of]
-    options = [_option(p.keyword, _SOURCES.get(p.name, p.label), p is choices[0]) for p in choices]
+    options = [_option(p.keyword, _SOURCES.get(p.name, p.label), False) for p in choices]
+    options.insert(0, _option(_NO_SOURCE, "One that is adapted to this genome", True))
     return element(
         "conditional",
         element("param", *options, name=SELECTOR, type="select", label="Model to use"),
+        element("when", value=_NO_SOURCE),
         *(element("when", _param(p, required=True), value=p.keyword) for p in choices),
         name=CONDITIONAL,
     )
@@ -142,7 +145,7 @@ def _param(parameter: Parameter, required: bool = False) -> Element:
         **settings,
         optional=optional,
         label=_sentence_case(label),
-        help=parameter.help or _HINTS.get(parameter.name),
+        help=_HINTS.get(parameter.name) or parameter.help or None,
     )
     if isinstance(parameter, Flag):
         param.set("falsevalue", "")

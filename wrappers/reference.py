@@ -26,7 +26,7 @@ def _section(tool: Tool) -> Iterator[str]:
         yield from (paragraph, "")
     yield from (f"    {tool.example}", "")
     if tool.one_of:
-        yield from (f"Give exactly one of {' and '.join(f'`--{n}`' for n in tool.one_of)}.", "")
+        yield from (f"Give at most one of {' and '.join(f'`--{n}`' for n in tool.one_of)}.", "")
     outputs = [parameter for parameter in tool.parameters if isinstance(parameter, Output)]
     yield from _table("Input or option | Value", [p for p in tool.parameters if p not in outputs])
     yield ""

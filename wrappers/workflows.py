@@ -33,7 +33,15 @@ _GENOME = _input("isoform-search", "genome")
 _SEED = _input("model-train", "seed")
 _PRESET = _input("isoform-search", "preset")
 _TITLE = _input("isoform-report", "title")
-_SPECIES = _input("isoform-search", "species", required=True)
+_SPECIES = _input(
+    "model-adapt",
+    "start_from",
+    name="species",
+    label="Bundled model",
+    help="The general one is adapted to the genome; one for a species is used as it is.",
+    advanced=False,
+)
+_CODE = _input("model-adapt", "genetic_code")
 _MODEL = _input("isoform-search", "model", required=True)
 
 # These follow a step named "cull".
@@ -224,20 +232,39 @@ def _names(name: str, title: str, model: Parameter) -> dict[str, str]:
     return {"name": f"{name}-own-model", "title": f"{title}, with your own model"}
 
 
+_ADAPT = _step(
+    "adapt",
+    "model-adapt",
+    "Make a model for the genome",
+    genome="genome",
+    start_from="species",
+    genetic_code="genetic_code",
+)
+
+
+def _model_source(model: Parameter) -> tuple[list[Parameter], list[Step], str]:
+    """The inputs and steps that give a workflow its model, and the link to that."""
+    return (
+        ([model, _CODE], [_ADAPT], "adapt/output") if model is _SPECIES else ([model], [], "model")
+    )
+
+
 def _annotate_genome(model: Parameter, case: Case) -> Workflow:
+    model_inputs, model_steps, source = _model_source(model)
     return Workflow(
         **_names("annotate-genome", "Annotate a genome", model),
         description="Divides a genome into ranges, searches each in a job of its own, joins the "
         "genes and draws them. The genes are exactly those of one isoform-search.",
         inputs=(
             _GENOME,
-            model,
+            *model_inputs,
             _PRESET,
             _input("genome-split", "pieces"),
             _input("isoform-search", "id_prefix"),
             _TITLE,
         ),
         steps=(
+            *model_steps,
             _step("split", "genome-split", "Divide the genome", genome="genome", pieces="pieces"),
             _step(
                 "search",
@@ -245,7 +272,7 @@ def _annotate_genome(model: Parameter, case: Case) -> Workflow:
                 "Search each range",
                 scatter="ranges",
                 genome="genome",
-                **{model.keyword: model.keyword},
+                model=source,
                 ranges="split/output",
                 preset="preset",
                 id_prefix="id_prefix",
@@ -259,6 +286,7 @@ def _annotate_genome(model: Parameter, case: Case) -> Workflow:
 
 
 def _add_isoforms(model: Parameter, case: Case) -> Workflow:
+    model_inputs, model_steps, source = _model_source(model)
     return Workflow(
         **_names("add-isoforms", "Add isoforms to an annotation", model),
         description="Adds likely alternative isoforms to the genes of an annotation, and draws "
@@ -266,17 +294,18 @@ def _add_isoforms(model: Parameter, case: Case) -> Workflow:
         inputs=(
             _GENOME,
             _input("isoform-search", "annotation", required=True),
-            model,
+            *model_inputs,
             _PRESET,
             _TITLE,
         ),
         steps=(
+            *model_steps,
             _step(
                 "search",
                 "isoform-search",
                 "Add isoforms",
                 genome="genome",
-                **{model.keyword: model.keyword},
+                model=source,
                 annotation="annotation",
                 preset="preset",
             ),

@@ -2,5 +2,4 @@
 genome:
   class: File
   path: ../../test-data/arabidopsis-100kb.fa
-species: arabidopsis
 pieces: 2

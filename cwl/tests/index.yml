@@ -134,9 +134,17 @@
       basename: report.html
       format: http://edamontology.org/format_2331
 - id: isoform-search-1
-  doc: Finds genes with a bundled model
+  doc: Finds genes with no model given
   tool: ../tools/isoform-search.cwl
   job: isoform-search-1.yml
+  output:
+    output:
+      class: File
+      basename: genes-and-isoforms.gff3
+- id: isoform-search-2
+  doc: Finds genes with a bundled model
+  tool: ../tools/isoform-search.cwl
+  job: isoform-search-2.yml
   output:
     output:
       class: File
@@ -149,14 +157,23 @@
       class: File
       basename: cds.fa
       format: http://edamontology.org/format_1929
-- id: isoform-search-2
+- id: isoform-search-3
   doc: Writes GTF with a model of the user's
   tool: ../tools/isoform-search.cwl
-  job: isoform-search-2.yml
+  job: isoform-search-3.yml
   output:
     output:
       class: File
       basename: genes-and-isoforms.gtf
+- id: model-adapt-1
+  doc: Learns a genome's profile
+  tool: ../tools/model-adapt.cwl
+  job: model-adapt-1.yml
+  output:
+    output:
+      class: File
+      basename: model.pasif
+      format: http://edamontology.org/format_2333
 - id: model-pack-1
   doc: Joins two parts
   tool: ../tools/model-pack.cwl

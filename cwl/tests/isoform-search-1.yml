@@ -2,7 +2,3 @@
 genome:
   class: File
   path: ../../test-data/arabidopsis-100kb.fa
-species: arabidopsis
-preset: sensitive
-write_proteins: true
-write_cds: true

@@ -2,8 +2,7 @@
 genome:
   class: File
   path: ../../test-data/arabidopsis-100kb.fa
-model:
-  class: File
-  path: ../../test-data/derived/classic.pasif
-format: gtf
-min_probability: 0
+species: arabidopsis
+preset: sensitive
+write_proteins: true
+write_cds: true

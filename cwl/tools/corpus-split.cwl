@@ -12,7 +12,7 @@ hints:
     packages:
       pasif-micro:
         version:
-          - 0.1.0
+          - 0.2.0
   ResourceRequirement:
     coresMin: 1
     ramMin: 2048

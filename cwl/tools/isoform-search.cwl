@@ -2,9 +2,9 @@
 cwlVersion: v1.2
 class: CommandLineTool
 label: Predict genes and their alternatively spliced isoforms
-doc: Finds protein-coding genes on both strands, from the DNA alone. Each gene has a primary isoform,
-  and may have alternatives that say how they differ from it. An mRNA's score is the probability that
-  its CDS is exactly right.
+doc: Finds protein-coding genes on both strands, from the DNA alone, in any eukaryote. Each gene has
+  a primary isoform, and may have alternatives that say how they differ from it. An mRNA's score is
+  the probability that its CDS is exactly right.
 $namespaces:
   edam: http://edamontology.org/
 hints:
@@ -12,7 +12,7 @@ hints:
     packages:
       pasif-micro:
         version:
-          - 0.1.0
+          - 0.2.0
   ResourceRequirement:
     coresMin: $(inputs.threads)
     ramMin: 2048
@@ -38,18 +38,26 @@ inputs:
           - fly
           - worm
           - human
+          - general
     label: Bundled model
-    doc: 'Give exactly one of species and model. arabidopsis: Arabidopsis thaliana. fly: Drosophila
-      melanogaster. worm: Caenorhabditis elegans. human: Homo sapiens.'
+    doc: 'With no species and no model, the general model is adapted to the genome. Give at most one
+      of species and model. arabidopsis: Arabidopsis thaliana. fly: Drosophila melanogaster. worm:
+      Caenorhabditis elegans. human: Homo sapiens. general: Any eukaryote, without adapting.'
     inputBinding:
       prefix: --species
   model:
     type: File?
     label: Trained model
-    doc: pasif-micro model (edam:format_2333). From model-train or model-pack. Give exactly one of
-      species and model.
+    doc: pasif-micro model (edam:format_2333). From model-adapt, model-train or model-pack. Give at
+      most one of species and model.
     inputBinding:
       prefix: --model
+  genetic_code:
+    type: int?
+    label: NCBI genetic code
+    doc: The default is the model's own; for the general model, the standard code, 1.
+    inputBinding:
+      prefix: --genetic-code
   preset:
     type:
       type: enum

@@ -10,7 +10,7 @@ hints:
     packages:
       pasif-micro:
         version:
-          - 0.1.0
+          - 0.2.0
       pytorch: {}
   ResourceRequirement:
     coresMin: $(inputs.threads)
@@ -52,16 +52,18 @@ inputs:
         - fly
         - worm
         - human
+        - general
     label: Weights to start from
     doc: 'auto: the bundled model that fits best. none: random weights. arabidopsis: Arabidopsis thaliana.
-      fly: Drosophila melanogaster. worm: Caenorhabditis elegans. human: Homo sapiens.'
+      fly: Drosophila melanogaster. worm: Caenorhabditis elegans. human: Homo sapiens. general: Any
+      eukaryote.'
     default: auto
     inputBinding:
       prefix: --from
   from_model:
     type: File?
     label: Model to train further
-    doc: pasif-micro model (edam:format_2333). It takes the place of the weights to start from.
+    doc: pasif-micro model (edam:format_2333). It takes the place of the bundled one.
     inputBinding:
       prefix: --from-model
   junctions:

@@ -11,7 +11,7 @@ hints:
     packages:
       pasif-micro:
         version:
-          - 0.1.0
+          - 0.2.0
   ResourceRequirement:
     coresMin: $(inputs.threads)
     ramMin: 2048
@@ -37,18 +37,26 @@ inputs:
           - fly
           - worm
           - human
+          - general
     label: Bundled model
-    doc: 'Give exactly one of species and model. arabidopsis: Arabidopsis thaliana. fly: Drosophila
-      melanogaster. worm: Caenorhabditis elegans. human: Homo sapiens.'
+    doc: 'With no species and no model, the general model is adapted to the genome. Give at most one
+      of species and model. arabidopsis: Arabidopsis thaliana. fly: Drosophila melanogaster. worm:
+      Caenorhabditis elegans. human: Homo sapiens. general: Any eukaryote, without adapting.'
     inputBinding:
       prefix: --species
   model:
     type: File?
     label: Trained model
-    doc: pasif-micro model (edam:format_2333). From model-train or model-pack. Give exactly one of
-      species and model.
+    doc: pasif-micro model (edam:format_2333). From model-adapt, model-train or model-pack. Give at
+      most one of species and model.
     inputBinding:
       prefix: --model
+  genetic_code:
+    type: int?
+    label: NCBI genetic code
+    doc: The default is the model's own; for the general model, the standard code, 1.
+    inputBinding:
+      prefix: --genetic-code
   min_probability:
     type: double
     label: Least probability to report

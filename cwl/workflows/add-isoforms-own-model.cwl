@@ -17,7 +17,7 @@ inputs:
   model:
     type: File
     label: Trained model
-    doc: pasif-micro model (edam:format_2333). From model-train or model-pack.
+    doc: pasif-micro model (edam:format_2333). From model-adapt, model-train or model-pack.
   preset:
     type:
       type: enum

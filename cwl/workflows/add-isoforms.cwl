@@ -22,9 +22,16 @@ inputs:
         - fly
         - worm
         - human
+        - general
     label: Bundled model
-    doc: 'arabidopsis: Arabidopsis thaliana. fly: Drosophila melanogaster. worm: Caenorhabditis elegans.
-      human: Homo sapiens.'
+    doc: 'The general one is adapted to the genome; one for a species is used as it is. arabidopsis:
+      Arabidopsis thaliana. fly: Drosophila melanogaster. worm: Caenorhabditis elegans. human: Homo
+      sapiens. general: Any eukaryote.'
+    default: general
+  genetic_code:
+    type: int?
+    label: NCBI genetic code
+    doc: The default is the model's own; for the general model, the standard code, 1.
   preset:
     type:
       type: enum
@@ -58,12 +65,22 @@ outputs:
     label: Report
     outputSource: draw/output
 steps:
+  adapt:
+    label: Make a model for the genome
+    run: ../tools/model-adapt.cwl
+    in:
+      genome: genome
+      start_from: species
+      genetic_code: genetic_code
+      threads: threads
+    out:
+      - output
   search:
     label: Add isoforms
     run: ../tools/isoform-search.cwl
     in:
       genome: genome
-      species: species
+      model: adapt/output
       annotation: annotation
       preset: preset
       write_proteins:

@@ -38,9 +38,11 @@ inputs:
         - fly
         - worm
         - human
+        - general
     label: Weights to start from
     doc: 'auto: the bundled model that fits best. none: random weights. arabidopsis: Arabidopsis thaliana.
-      fly: Drosophila melanogaster. worm: Caenorhabditis elegans. human: Homo sapiens.'
+      fly: Drosophila melanogaster. worm: Caenorhabditis elegans. human: Homo sapiens. general: Any
+      eukaryote.'
     default: auto
   junctions:
     type: File?

@@ -7,7 +7,7 @@ creator:
   - class: Organization
     name: The pasif-micro contributors
 license: MIT
-release: 0.1.0
+release: 0.2.0
 tags:
   - genome-annotation
   - alternative-splicing
@@ -37,7 +37,7 @@ inputs:
       top: 113
   Trained model:
     type: data
-    doc: From model-train or model-pack.
+    doc: From model-adapt, model-train or model-pack.
     format:
       - safetensors
     optional: false
@@ -72,7 +72,7 @@ steps:
   search:
     doc: Add isoforms
     tool_id: pasif_isoform_search
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       genome:
         source: Genome
@@ -98,7 +98,7 @@ steps:
   draw:
     doc: Draw them
     tool_id: pasif_isoform_report
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       predicted:
         source: search/output

@@ -7,7 +7,7 @@ creator:
   - class: Organization
     name: The pasif-micro contributors
 license: MIT
-release: 0.1.0
+release: 0.2.0
 tags:
   - genome-annotation
   - alternative-splicing
@@ -37,12 +37,20 @@ inputs:
       top: 113
   Bundled model:
     type: string
-    doc: Bundled model
+    doc: The general one is adapted to the genome; one for a species is used as it is.
     restrictOnConnections: true
     optional: false
+    default: general
     position:
       left: 0
       top: 226
+  NCBI genetic code:
+    type: int
+    doc: The default is the model's own; for the general model, the standard code, 1.
+    optional: true
+    position:
+      left: 0
+      top: 339
   Isoforms to report:
     type: string
     doc: Isoforms to report
@@ -51,7 +59,7 @@ inputs:
     default: balanced
     position:
       left: 0
-      top: 339
+      top: 452
   Title of the page:
     type: string
     doc: Title of the page
@@ -59,7 +67,7 @@ inputs:
     default: Genes and isoforms
     position:
       left: 0
-      top: 452
+      top: 565
 outputs:
   genes:
     outputSource: search/output
@@ -68,22 +76,39 @@ outputs:
   report:
     outputSource: draw/output
 steps:
-  search:
-    doc: Add isoforms
-    tool_id: pasif_isoform_search
-    tool_version: 0.1.0+galaxy0
+  adapt:
+    doc: Make a model for the genome
+    tool_id: pasif_model_adapt
+    tool_version: 0.2.0+galaxy0
     in:
       genome:
         source: Genome
-      model_source|species:
+      advanced|start_from:
         source: Bundled model
+      genetic_code:
+        source: NCBI genetic code
+    out:
+      output:
+        hide: true
+    position:
+      left: 300
+      top: 0
+  search:
+    doc: Add isoforms
+    tool_id: pasif_isoform_search
+    tool_version: 0.2.0+galaxy0
+    in:
+      genome:
+        source: Genome
+      model_source|model:
+        source: adapt/output
       annotation:
         source: Existing annotation
       preset:
         source: Isoforms to report
     state:
       model_source:
-        source: species
+        source: model
       extra_outputs:
         - proteins
     out:
@@ -92,12 +117,12 @@ steps:
       proteins:
         rename: proteins
     position:
-      left: 300
+      left: 600
       top: 0
   draw:
     doc: Draw them
     tool_id: pasif_isoform_report
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       predicted:
         source: search/output
@@ -107,5 +132,5 @@ steps:
       output:
         rename: report
     position:
-      left: 600
+      left: 900
       top: 0

@@ -7,7 +7,7 @@ creator:
   - class: Organization
     name: The pasif-micro contributors
 license: MIT
-release: 0.1.0
+release: 0.2.0
 tags:
   - genome-annotation
   - alternative-splicing
@@ -83,7 +83,7 @@ steps:
   windows:
     doc: Cut labelled windows
     tool_id: pasif_msa_featurize
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       alignment:
         source: Alignment to train on
@@ -102,7 +102,7 @@ steps:
   train:
     doc: Train the SVMs
     tool_id: pasif_svm_train
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       windows:
         source: windows/output
@@ -122,7 +122,7 @@ steps:
   score:
     doc: Score the sites
     tool_id: pasif_svm_score
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       alignment:
         source: Alignment to score

@@ -7,7 +7,7 @@ creator:
   - class: Organization
     name: The pasif-micro contributors
 license: MIT
-release: 0.1.0
+release: 0.2.0
 tags:
   - genome-annotation
   - alternative-splicing
@@ -24,7 +24,7 @@ inputs:
       top: 0
   Trained model:
     type: data
-    doc: From model-train or model-pack.
+    doc: From model-adapt, model-train or model-pack.
     format:
       - safetensors
     optional: false
@@ -73,7 +73,7 @@ steps:
   split:
     doc: Divide the genome
     tool_id: pasif_genome_split
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       genome:
         source: Genome
@@ -88,7 +88,7 @@ steps:
   search:
     doc: Search each range
     tool_id: pasif_isoform_search
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       genome:
         source: Genome
@@ -113,7 +113,7 @@ steps:
   merge:
     doc: Join the genes
     tool_id: pasif_gff_merge
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       pieces:
         source: search/output
@@ -128,7 +128,7 @@ steps:
   draw:
     doc: Draw them
     tool_id: pasif_isoform_report
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       predicted:
         source: merge/output

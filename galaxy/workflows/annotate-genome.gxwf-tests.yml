@@ -5,7 +5,6 @@
       class: File
       path: ../../test-data/arabidopsis-100kb.fa
       filetype: fasta
-    Bundled model: arabidopsis
     Number of pieces: 2
   outputs:
     genes:

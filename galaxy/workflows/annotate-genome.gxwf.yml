@@ -7,7 +7,7 @@ creator:
   - class: Organization
     name: The pasif-micro contributors
 license: MIT
-release: 0.1.0
+release: 0.2.0
 tags:
   - genome-annotation
   - alternative-splicing
@@ -24,12 +24,20 @@ inputs:
       top: 0
   Bundled model:
     type: string
-    doc: Bundled model
+    doc: The general one is adapted to the genome; one for a species is used as it is.
     restrictOnConnections: true
     optional: false
+    default: general
     position:
       left: 0
       top: 113
+  NCBI genetic code:
+    type: int
+    doc: The default is the model's own; for the general model, the standard code, 1.
+    optional: true
+    position:
+      left: 0
+      top: 226
   Isoforms to report:
     type: string
     doc: Isoforms to report
@@ -38,7 +46,7 @@ inputs:
     default: balanced
     position:
       left: 0
-      top: 226
+      top: 339
   Number of pieces:
     type: int
     doc: Number of pieces
@@ -46,7 +54,7 @@ inputs:
     default: 10
     position:
       left: 0
-      top: 339
+      top: 452
   Prefix of gene ids:
     type: string
     doc: Prefix of gene ids
@@ -54,7 +62,7 @@ inputs:
     default: pasif
     position:
       left: 0
-      top: 452
+      top: 565
   Title of the page:
     type: string
     doc: Title of the page
@@ -62,17 +70,34 @@ inputs:
     default: Genes and isoforms
     position:
       left: 0
-      top: 565
+      top: 678
 outputs:
   genes:
     outputSource: merge/output
   report:
     outputSource: draw/output
 steps:
+  adapt:
+    doc: Make a model for the genome
+    tool_id: pasif_model_adapt
+    tool_version: 0.2.0+galaxy0
+    in:
+      genome:
+        source: Genome
+      advanced|start_from:
+        source: Bundled model
+      genetic_code:
+        source: NCBI genetic code
+    out:
+      output:
+        hide: true
+    position:
+      left: 300
+      top: 0
   split:
     doc: Divide the genome
     tool_id: pasif_genome_split
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       genome:
         source: Genome
@@ -83,16 +108,16 @@ steps:
         hide: true
     position:
       left: 300
-      top: 0
+      top: 340
   search:
     doc: Search each range
     tool_id: pasif_isoform_search
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       genome:
         source: Genome
-      model_source|species:
-        source: Bundled model
+      model_source|model:
+        source: adapt/output
       advanced|ranges:
         source: split/output
       preset:
@@ -101,7 +126,7 @@ steps:
         source: Prefix of gene ids
     state:
       model_source:
-        source: species
+        source: model
       extra_outputs: null
     out:
       output:
@@ -112,7 +137,7 @@ steps:
   merge:
     doc: Join the genes
     tool_id: pasif_gff_merge
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       pieces:
         source: search/output
@@ -127,7 +152,7 @@ steps:
   draw:
     doc: Draw them
     tool_id: pasif_isoform_report
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       predicted:
         source: merge/output

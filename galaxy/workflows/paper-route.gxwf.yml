@@ -7,7 +7,7 @@ creator:
   - class: Organization
     name: The pasif-micro contributors
 license: MIT
-release: 0.1.0
+release: 0.2.0
 tags:
   - genome-annotation
   - alternative-splicing
@@ -74,7 +74,7 @@ steps:
   cull:
     doc: Select training genes
     tool_id: pasif_gthxml_culler
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       xml:
         source: Spliced alignments
@@ -91,7 +91,7 @@ steps:
   split:
     doc: Hold out validation genes
     tool_id: pasif_corpus_split
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       genes:
         source: cull/output
@@ -111,7 +111,7 @@ steps:
   bssm:
     doc: Train the splice site sensors
     tool_id: pasif_bssm_train
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       genome:
         source: Genome
@@ -130,7 +130,7 @@ steps:
   imm:
     doc: Train the coding sensor
     tool_id: pasif_imm_train
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       genome:
         source: Genome
@@ -145,7 +145,7 @@ steps:
   decoys:
     doc: Make false structures
     tool_id: pasif_decoy_make
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       genome:
         source: Genome
@@ -162,7 +162,7 @@ steps:
   features:
     doc: Describe the genes and the decoys
     tool_id: pasif_featurize
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       genome:
         source: Genome
@@ -183,7 +183,7 @@ steps:
   objective:
     doc: Fit the objective of hill-climbing
     tool_id: pasif_perceptron_fit
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       tables:
         source:
@@ -204,7 +204,7 @@ steps:
   pack:
     doc: Join the parts
     tool_id: pasif_model_pack
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       parts:
         source:
@@ -222,7 +222,7 @@ steps:
   search:
     doc: Hill-climb at each locus
     tool_id: pasif_isoform_search
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       genome:
         source: Genome
@@ -247,7 +247,7 @@ steps:
   measure:
     doc: Compare with the reference
     tool_id: pasif_evaluate
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       predicted:
         source: search/output

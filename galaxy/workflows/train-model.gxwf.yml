@@ -7,7 +7,7 @@ creator:
   - class: Organization
     name: The pasif-micro contributors
 license: MIT
-release: 0.1.0
+release: 0.2.0
 tags:
   - genome-annotation
   - alternative-splicing
@@ -116,7 +116,7 @@ steps:
   cull:
     doc: Select training genes
     tool_id: pasif_gff_culler
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       genome:
         source: Genome
@@ -138,7 +138,7 @@ steps:
   split:
     doc: Hold out validation genes
     tool_id: pasif_corpus_split
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       genes:
         source: cull/output
@@ -158,7 +158,7 @@ steps:
   bssm:
     doc: Train the splice site sensors
     tool_id: pasif_bssm_train
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       genome:
         source: Genome
@@ -177,7 +177,7 @@ steps:
   imm:
     doc: Train the coding sensor
     tool_id: pasif_imm_train
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       genome:
         source: Genome
@@ -192,7 +192,7 @@ steps:
   decoys:
     doc: Make false structures
     tool_id: pasif_decoy_make
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       genome:
         source: Genome
@@ -209,7 +209,7 @@ steps:
   features:
     doc: Describe the genes and the decoys
     tool_id: pasif_featurize
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       genome:
         source: Genome
@@ -230,7 +230,7 @@ steps:
   objective:
     doc: Fit the objective of hill-climbing
     tool_id: pasif_perceptron_fit
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       tables:
         source:
@@ -248,7 +248,7 @@ steps:
   net:
     doc: Train the network
     tool_id: pasif_net_train
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       genome:
         source: Genome
@@ -273,7 +273,7 @@ steps:
   graph:
     doc: Fit the splice graph
     tool_id: pasif_graph_fit
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       genome:
         source: Genome
@@ -293,7 +293,7 @@ steps:
   candidates:
     doc: Describe the candidate isoforms
     tool_id: pasif_featurize
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       genome:
         source: Genome
@@ -316,7 +316,7 @@ steps:
   ranker:
     doc: Fit the ranker
     tool_id: pasif_perceptron_fit
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       tables:
         source:
@@ -334,7 +334,7 @@ steps:
   pack:
     doc: Join the parts
     tool_id: pasif_model_pack
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       parts:
         source:
@@ -355,7 +355,7 @@ steps:
   search:
     doc: Predict the test sequences' genes
     tool_id: pasif_isoform_search
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       genome:
         source: Test sequences
@@ -374,7 +374,7 @@ steps:
   measure:
     doc: Compare with their annotation
     tool_id: pasif_evaluate
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     in:
       predicted:
         source: search/output

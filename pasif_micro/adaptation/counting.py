@@ -20,7 +20,9 @@ from pasif_micro.dna import (
     strand_slice,
 )
 from pasif_micro.genes import Transcript, introns_of, oriented
-from pasif_micro.sensors.profile import CONSTANTS, SITE_WINDOW, WORD_LENGTH, Profile
+from pasif_micro.sensors.profile import CONSTANTS, LENGTH_BINS, SITE_WINDOW, WORD_LENGTH, Profile
+
+LONGEST_INTRON = 500_000
 
 Floats = NDArray[np.floating]
 
@@ -28,7 +30,8 @@ _MOST_GENES = 4000
 _NEARBY = 2500  # bases on each side of a gene's start and stop that stand for the genome
 _TAIL, _MOTIF_ROOM, _BODY = 50, 6, 400
 # Pseudocounts, which leave a table near zero when the genes are few.
-_PRIOR_PAIRS, _PRIOR_SITES, _PRIOR_WORDS = 300, 20, 20_000
+_PRIOR_PAIRS, _PRIOR_SITES, _PRIOR_WORDS, _PRIOR_LENGTHS = 300, 20, 20_000, 10
+_LENGTH_SMOOTHING = ((0.9, 0.7), (0.1, 4.0))  # shares, and spreads in bins
 _USUAL_INTRONS = (50, 70, 100, 150, 300)
 _LIMIT = 3.0
 _SPACER = np.full(6, N, np.uint8)
@@ -50,6 +53,7 @@ class GeneSample(NamedTuple):
     intron_bodies: Bases
     intron_lengths: list[int]
     gene_count: int
+    whole_genes: float  # half for each start and each stop
 
 
 def gene_sample(genome: Genome, transcripts: Sequence[Transcript]) -> GeneSample:
@@ -95,6 +99,7 @@ def gene_sample(genome: Genome, transcripts: Sequence[Transcript]) -> GeneSample
         _joined(bodies),
         lengths,
         len(transcripts),
+        sum(t.has_start + t.has_stop for t in transcripts) / 2,
     )
 
 
@@ -117,9 +122,11 @@ def count_profile(genome: Genome, transcripts: Sequence[Transcript], code: Genet
             for bases in (sample.intron_tails, sample.intron_bodies)
         ],
     }
+    tables = {name: np.clip(table, -_LIMIT, _LIMIT) for name, table in tables.items()}
+    tables["lengths"] = _length_log_odds(sample.intron_lengths)[None]
     facts = _facts(sample)
     exact = Profile(
-        {name: np.clip(table, -_LIMIT, _LIMIT) for name, table in tables.items()},
+        tables,
         _constants(facts),
         facts,
     )
@@ -170,6 +177,18 @@ def _site_matrix(windows: Bases, offsets: Sequence[int], composition: Floats) ->
     return matrix
 
 
+def _length_log_odds(lengths: list[int]) -> Floats:
+    """Smoothed narrowly, with a wide part that leaves room for the lengths not yet seen."""
+    bins = np.arange(LENGTH_BINS.count)
+    counts = np.bincount(LENGTH_BINS(np.array(lengths, np.int64)), minlength=len(bins))
+    smooth = np.zeros(len(bins))
+    for share, spread in _LENGTH_SMOOTHING:
+        kernel = np.exp(-0.5 * ((bins[:, None] - bins) / spread) ** 2)
+        smooth += share * (kernel / kernel.sum(0) * counts).sum(1)
+    usual = np.exp(-abs(bins - LENGTH_BINS(np.array(_USUAL_INTRONS[2]))) / 12)
+    return _log_odds(smooth, usual / usual.sum(), _PRIOR_LENGTHS).clip(min=-5)
+
+
 def _gc_share(bases: Bases) -> float:
     counts = np.bincount(bases, minlength=N)
     return round(float((counts[C] + counts[G]) / max(counts[:N].sum(), 1)), 3)
@@ -181,6 +200,7 @@ def _facts(sample: GeneSample) -> dict[str, Any]:
     return {
         "genes": sample.gene_count,
         "introns": len(sample.intron_lengths),
+        "introns_per_gene": round(len(sample.intron_lengths) / max(sample.whole_genes, 1), 2),
         "short_intron": short,
         "median_intron": median,
         "long_intron": long,
@@ -195,8 +215,17 @@ def _constants(facts: dict[str, Any]) -> NDArray[np.float32]:
         "short_intron": np.log(facts["short_intron"] / 55) / 0.5,
         "median_intron": np.log(facts["median_intron"] / 110),
         "long_intron": np.log(facts["long_intron"] / 400) / 1.5,
-        "introns_per_gene": np.log(facts["introns"] / facts["genes"] + 0.2) - 0.7,
+        "introns_per_gene": np.log(facts["introns_per_gene"] + 0.2) - 0.7,
         "coding_gc": (facts["coding_gc"] - 0.48) / 0.1,
         "genome_gc": (facts["genome_gc"] - 0.43) / 0.1,
     }
     return np.array([values[name] for name in CONSTANTS], np.float32)
+
+
+def intron_limits(transcripts: Iterable[Transcript]) -> tuple[int, int]:
+    """Limits that leave room beyond the lengths in a sample."""
+    lengths = [end - start for t in transcripts for start, end in set(introns_of(t.cds))]
+    if len(lengths) < 20:
+        return 20, 10_000
+    shortest, long = np.quantile(lengths, [0.002, 0.99])
+    return int(np.clip(0.7 * shortest, 10, 40)), int(np.clip(12 * long, 5000, LONGEST_INTRON))

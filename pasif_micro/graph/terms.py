@@ -51,22 +51,16 @@ def stored_weights(part: Part, owner: str, tables: Mapping[str, Table]) -> Weigh
     }
 
 
+def combined(weights: Sequence[Weights], factors: Sequence[float]) -> Weights:
+    pairs = list(zip(weights, factors, strict=False))
+    return {name: np.sum([each[name] * factor for each, factor in pairs], 0) for name in weights[0]}
+
+
 def weights_part(owner: str, weights: Weights, tables: Mapping[str, Table]) -> Part:
     return Part(
         {f"{owner}.{name}": array for name, array in weights.items()},
         rows={f"{owner}.{name}": tables[name].rows for name in weights},
     )
-
-
-class LengthBins:
-    """Bins of equal width in log length."""
-
-    def __init__(self, per_octave: int, longest: int) -> None:
-        self._table = (np.log2(np.arange(longest + 1) + 1) * per_octave).astype(np.int64)
-        self.count = int(self._table[-1]) + 1
-
-    def __call__(self, lengths: Integers) -> Integers:
-        return self._table.take(lengths, mode="clip")
 
 
 def edge_scores(graph: Graph, terms: Sequence[Term], weights: Weights) -> Floats:

@@ -56,7 +56,7 @@ def suite_of(tools: Sequence[Tool]) -> click.Group:
         commands=[command_for(tool) for tool in tools],
         help="Predict protein-coding genes and their isoforms from DNA. Each command is also an "
         "executable of its own.",
-        epilog="\b\nExample:\n  pasif isoform-search genome.fa --species arabidopsis -o genes.gff3",
+        epilog="\b\nExample:\n  pasif isoform-search genome.fa -o genes.gff3",
         context_settings=_CONTEXT,
     )
     return _version(group)
@@ -177,8 +177,8 @@ def _run(tool: Tool, values: dict[str, Any]) -> None:
     from pasif_micro.running import available_cores
 
     by_name = {parameter.name: values[parameter.keyword] for parameter in tool.parameters}
-    if tool.one_of and sum(by_name[name] is not None for name in tool.one_of) != 1:
-        raise UsageError("give exactly one of " + " and ".join(f"--{n}" for n in tool.one_of))
+    if sum(by_name[name] is not None for name in tool.one_of) > 1:
+        raise UsageError("give only one of " + " and ".join(f"--{n}" for n in tool.one_of))
     for name, value in by_name.items():
         if isinstance(value, float) and not math.isfinite(value):
             raise UsageError(f"--{name} must be a finite number")

@@ -13,7 +13,7 @@ from pasif_micro.interface.declaration import (
     Text,
     Threads,
 )
-from pasif_micro.species import SPECIES
+from pasif_micro.species import GENERAL, SPECIES
 
 GENOME = Input("genome", "Genome", "It may be soft-masked or not.", format=FASTA, positional=True)
 TRAINING_GENES = Input(
@@ -32,9 +32,22 @@ MANIFEST = Input(
     advanced=True,
     shell_only=True,
 )
+SEARCH_CODE = Integer(
+    "genetic-code",
+    "NCBI genetic code",
+    "The default is the model's own; for the general model, the standard code, 1.",
+    minimum=1,
+    maximum=33,
+)
 MODEL_CHOICE = (
-    Choice("species", "Bundled model", options=SPECIES),
-    Input("model", "Trained model", "From model-train or model-pack.", format=MODEL),
+    Choice(
+        "species",
+        "Bundled model",
+        "With no species and no model, the general model is adapted to the genome.",
+        options=SPECIES,
+    ),
+    Input("model", "Trained model", "From model-adapt, model-train or model-pack.", format=MODEL),
+    SEARCH_CODE,
 )
 SPECIES_OR_MODEL = ("species", "model")
 PARTS = Input(
@@ -77,7 +90,12 @@ NET_OPTIONS = (
     Choice(
         "from",
         "Weights to start from",
-        options={"auto": "the bundled model that fits best", "none": "random weights", **SPECIES},
+        options={
+            "auto": "the bundled model that fits best",
+            "none": "random weights",
+            **SPECIES,
+            GENERAL: "Any eukaryote",
+        },
         default="auto",
     ),
     Input(

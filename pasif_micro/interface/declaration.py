@@ -141,6 +141,6 @@ class Tool:
     example: str
     parameters: Sequence[Parameter]
     run: Callable[..., None]
-    one_of: Sequence[str] = ()  # exactly one of these parameters must be given
+    one_of: Sequence[str] = ()  # at most one of these parameters may be given
     memory_mb: int = 2048
     needs_torch: bool = False

@@ -53,6 +53,7 @@ class Candidates(NamedTuple):
     variant_log_posterior: Array
     gene_log_posterior: Array  # given that the locus holds one gene
     reference_posterior: Array | None  # in the whole sequence; None when the reference was given
+    genome_likeness: dict[str, float]
 
     @property
     def reference(self) -> Array:

@@ -9,12 +9,17 @@ _LEAST_LOG = -25.0
 
 
 def candidate_features(candidates: Candidates) -> dict[str, Array]:
-    groups = (_posterior_features, _shape_features, site_features)
+    groups = (_posterior_features, _shape_features, site_features, _genome_features)
     return {
         name: values.astype(np.float32)
         for group in groups
         for name, values in group(candidates).items()
     }
+
+
+def _genome_features(candidates: Candidates) -> dict[str, Array]:
+    likeness = candidates.genome_likeness
+    return {f"genome_{kind}": np.full(len(candidates.rank), likeness[kind]) for kind in likeness}
 
 
 def _log_odds(probability: Array) -> Array:

@@ -8,6 +8,7 @@ import numpy as np
 
 from pasif_micro.genes import Chain
 from pasif_micro.graph.sites import Flags, Floats, Integers
+from pasif_micro.graph.structures import Structures
 from pasif_micro.isoforms.variants import Variants
 from pasif_micro.kinds import Site
 
@@ -28,6 +29,25 @@ class Isoform(NamedTuple):
         return ((index % 2, *span) for index, span in enumerate(pairwise(ends)))
 
 
+def isoform_at(
+    structures: Structures, index: int, shift: int, node_posterior: Floats, existence: float = 1.0
+) -> Isoform:
+    """One of the structures on a track, with no probability of its own yet."""
+    low, high = structures.bounds[index : index + 2].tolist()
+    has_start, has_stop = structures.kind[low] == Site.START, structures.kind[high - 1] == Site.STOP
+    low += int(structures.kind[low] == Site.OPEN_DONOR)
+    high -= (high - low) % 2
+    ends = (structures.position[low:high] - shift).tolist()
+    return Isoform(
+        0.0,
+        tuple(zip(ends[::2], ends[1::2], strict=True)),
+        -int(structures.phase[low]) % 3,
+        bool(has_start),
+        bool(has_stop),
+        (node_posterior[low + 1 : high] * existence).tolist(),
+    )
+
+
 def likely_isoforms(
     found: Variants, probability: Floats, wanted: Flags, shifts: Integers
 ) -> Iterator[tuple[int, list[Isoform]]]:
@@ -44,24 +64,11 @@ def likely_isoforms(
             yield locus, isoforms
             isoforms = []
         locus = int(found.locus[index])
-        low, high = structures.bounds[index : index + 2].tolist()
-        has_start, has_stop = (
-            structures.kind[low] == Site.START,
-            structures.kind[high - 1] == Site.STOP,
+        isoform = isoform_at(
+            structures, index, shifts[locus], found.node_posterior, existence[index]
         )
-        low += int(structures.kind[low] == Site.OPEN_DONOR)
-        high -= (high - low) % 2
-        ends = (structures.position[low:high] - shifts[locus]).tolist()
         isoforms.append(
-            Isoform(
-                float(probability[index]),
-                tuple(zip(ends[::2], ends[1::2], strict=True)),
-                -int(structures.phase[low]) % 3,
-                bool(has_start),
-                bool(has_stop),
-                (found.node_posterior[low + 1 : high] * existence[index]).tolist(),
-                bool(wanted[index]),
-            )
+            isoform._replace(probability=float(probability[index]), is_wanted=bool(wanted[index]))
         )
     if isoforms:
         yield locus, isoforms

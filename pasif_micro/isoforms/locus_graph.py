@@ -11,7 +11,7 @@ import numpy as np
 from pasif_micro.graph.connecting import KNOWN_STRENGTH, Rules, build_graph
 from pasif_micro.graph.decoding import Paths
 from pasif_micro.graph.edges import Edge
-from pasif_micro.graph.genes_model import GenesModel, gene_terms
+from pasif_micro.graph.genes_model import GenesModel
 from pasif_micro.graph.sites import (
     BEGINS_EXON,
     CODING_SUM,
@@ -27,9 +27,10 @@ from pasif_micro.graph.sites import (
     site_traits,
 )
 from pasif_micro.graph.structures import Structures
-from pasif_micro.graph.terms import LengthBins, Table, Term, by_kind, edge_scores
+from pasif_micro.graph.terms import Table, Term, by_kind, edge_scores
 from pasif_micro.isoforms.candidates import LocusSites, Steps, latest
 from pasif_micro.kinds import Site
+from pasif_micro.sensors.length_bins import LengthBins
 from pasif_micro.sensors.scores import UNIT, Trait
 from pasif_micro.sensors.track import Track
 
@@ -91,7 +92,7 @@ class Loci:
         rules = Rules(model.min_intron, _NO_LIMIT, _PAIR_FLOOR, one_gene=True)
         usable = np.ones(sites.logits.shape, np.bool_)
         self.graph = build_graph(track.bases, model.code, sites, usable, strength, rules)
-        self.gene_scores = edge_scores(self.graph, gene_terms(self.graph), model.weights)
+        self.gene_scores = edge_scores(self.graph, model.terms(self.graph), model.weights)
         self.references, self.followed = self.follow(references, numbers)
 
         # The reference's frame between each site and the next, or -1 outside its exons.

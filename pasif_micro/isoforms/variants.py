@@ -5,16 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pasif_micro.dna import genetic_code
-from pasif_micro.formats.parts import Part
-from pasif_micro.graph import genes_model
+from pasif_micro.formats.parts import Part, require_known
 from pasif_micro.graph.decoding import Paths, decode, paths_above
-from pasif_micro.graph.genes_model import GenesModel
+from pasif_micro.graph.genes_model import OWNERS, GenesModel
 from pasif_micro.graph.sites import Floats, Integers, Pieces
 from pasif_micro.graph.structures import Structures
 from pasif_micro.graph.terms import Weights, edge_scores, stored_weights
 from pasif_micro.isoforms.candidates import Candidates
 from pasif_micro.isoforms.locus_graph import TABLES, Loci
+from pasif_micro.sensors.profile import Profile
 from pasif_micro.sensors.track import Track
 
 LEAST_POSTERIOR = 4e-4
@@ -36,15 +35,10 @@ class VariantsModel:
     weights: Weights
 
     @classmethod
-    def from_part(cls, part: Part) -> "VariantsModel":
-        settings = part.settings
-        genes = GenesModel(
-            genetic_code(settings["genetic_code"]),
-            int(settings["min_intron"]),
-            int(settings["max_intron"]),
-            stored_weights(part, "genes", genes_model.TABLES),
-        )
-        return cls(genes, stored_weights(part, "variants", TABLES))
+    def from_part(cls, part: Part, profile: Profile) -> "VariantsModel":
+        owners = (name.partition(".")[0] for name in part.arrays)
+        require_known("graph terms", owners, [*OWNERS, "variants", "site_calibration"])
+        return cls(GenesModel.from_part(part, profile), stored_weights(part, "variants", TABLES))
 
     def search(
         self, track: Track, pieces: Pieces, references: Structures, posterior: Floats | None
@@ -82,6 +76,7 @@ class VariantsModel:
             variant_log_posterior=log_posterior[order],
             gene_log_posterior=paths.total(loci.gene_scores) - plain.forward[graph.sinks][locus],
             reference_posterior=None if posterior is None else posterior[locus],
+            genome_likeness=self.genes.profile.likeness(),
         )
         to_nodes = Paths(
             np.delete(paths.edges, paths.bounds[1:] - 1),

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 BUNDLED = Path(__file__).parent.with_name("models")
 MADE_BY = {
     "net": "net-train",
-    "profile": "net-train",
+    "profile": "model-adapt or net-train",
     "bssm": "bssm-train",
     "imm": "imm-train",
     "graph": "graph-fit",
@@ -55,8 +55,8 @@ class Model:
         return cls(read_parts(BUNDLED / f"{species}.pasif"), f"the {species} model")
 
     @classmethod
-    def choose(cls, species: str | None, path: FilePath | None) -> "Model":
-        return cls.bundled(species or "") if path is None else cls.load(path)
+    def choose(cls, species: str | None, path: FilePath | None) -> "Model | None":
+        return cls.load(path) if path else cls.bundled(species) if species else None
 
     @classmethod
     def pack(cls, models: Iterable["Model"]) -> "Model":
@@ -107,12 +107,18 @@ class Model:
         """The same weights, reading another genetic code."""
         if code is self.code:
             return self
-        recoded = {
-            name: part.in_another_form(settings={**part.settings, "genetic_code": code.number})
+        return self._with_settings(genetic_code=code.number)
+
+    def with_intron_limits(self, shortest: int, longest: int) -> "Model":
+        return self._with_settings(min_intron=shortest, max_intron=longest)
+
+    def _with_settings(self, **settings: int) -> "Model":
+        changed = {
+            name: part.in_another_form(settings={**part.settings, **settings})
             for name, part in self.parts.items()
-            if "genetic_code" in part.settings
+            if settings.keys() <= part.settings.keys()
         }
-        return Model(self.parts | recoded, self.name)
+        return Model(self.parts | changed, self.name)
 
     def with_profile(self, profile: Profile) -> "Model":
         return Model(self.parts | {"profile": profile.part()}, self.name)
@@ -130,8 +136,10 @@ class Model:
         return "net" if "net" in fitted_to else "classic"
 
     @property
-    def reads_profile(self) -> bool:
-        return self.sensor_kind == "net" and "stem.constants" in self.part("net").arrays
+    def is_general(self) -> bool:
+        """Whether it was trained on many genomes, and has not been told which one it reads."""
+        reads_profile = self.sensor_kind == "net" and "stem.constants" in self.part("net").arrays
+        return reads_profile and "profile" not in self.parts
 
     @property
     def knows_junctions(self) -> bool:
@@ -158,7 +166,7 @@ class Model:
     def search(self) -> "VariantsModel":
         from pasif_micro.isoforms.variants import VariantsModel
 
-        return self.build(lambda: VariantsModel.from_part(self.part("graph")))
+        return self.build(lambda: VariantsModel.from_part(self.part("graph"), self.profile))
 
     @cached_property
     def ranker(self) -> "Ranker | None":

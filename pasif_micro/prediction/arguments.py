@@ -35,7 +35,7 @@ _TEXTS = ("preset", "strategy", "id_prefix", "reference", "sensors")
 _RULES = {
     **dict.fromkeys(_COUNTS, _whole(1)),
     **dict.fromkeys(_TEXTS, _of_type("text", str)),
-    "model": _of_type("a Model, from Model.bundled or Model.load", Model),
+    "model": _of_type("a Model, from adapt, Model.bundled or Model.load", Model),
     "genome": _of_type("a FASTA file, or a mapping from names to DNA", str, os.PathLike, Mapping),
     "start_from": _of_type("a species or a Model", str, Model),
     "completeness": _Rule(
@@ -63,7 +63,7 @@ def checks_arguments(*more_keywords: str) -> Callable[[Function], Function]:
         @wraps(function)
         def checked(*arguments: Any, **keywords: Any) -> Any:
             if unknown := keywords.keys() - named.keys() - set(more_keywords):
-                raise UsageError(f"{function.__name__} has no option {min(unknown)!r}")
+                raise UsageError(f"there is no option {min(unknown)!r}")
             for name, value in (dict(zip(named, arguments, strict=False)) | keywords).items():
                 is_left_out = value is None and (name not in named or named[name].default is None)
                 if name in _RULES and not is_left_out and not _RULES[name].holds(value):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pasif_micro.dna import MASKED, Bases, Stretch
-from pasif_micro.genes import STRANDS, Chain, Gene, Region, clipped, oriented
+from pasif_micro.genes import STRANDS, Chain, Gene, Interval, Region, clipped, merged, oriented
 from pasif_micro.graph.windows import Window, segments, windows_of, zone_width
 from pasif_micro.isoforms.isoform import Isoform, likely_isoforms
 from pasif_micro.isoforms.loci import flank_for, loci_of_found
@@ -17,11 +17,13 @@ from pasif_micro.model.model import Model
 from pasif_micro.prediction.inputs import GenomeSource, RequestedRegions, batched, sequences_of
 from pasif_micro.prediction.options import Options
 from pasif_micro.prediction.scatter import as_split
+from pasif_micro.prediction.tally import Tally
 from pasif_micro.prediction.transcripts import gene_id, transcript_of
 from pasif_micro.running import in_order, progress
 from pasif_micro.sensors.track import SignalSource, score_stretches
 
 _SMALL_JOB = 500_000
+_COUNTED_AT_ONCE = 1 << 22
 _LONGEST_WHOLLY_MASKED = 20_000  # a longer sequence in lower case was just saved that way
 
 SortKey = tuple[int, int, int, str, str]
@@ -41,6 +43,7 @@ def search_genome(
     loci: Sequence[Region] | None = None,
     ranges: Sequence[Region] | None = None,
     signals: SignalSource | None = None,
+    tally: Tally | None = None,
 ) -> Iterator[Gene]:
     """Genes in order of sequence and start. With `ranges`, only those that start in one."""
     model.sensors, model.search, model.ranker  # noqa: B018  (built once, before threads share them)
@@ -51,9 +54,8 @@ def search_genome(
     def size(task: _Task) -> int:
         return task.window.stretch.end - task.window.stretch.start
 
-    jobs = batched(
-        _tasks(model, genome, options, loci, ranges), size, min(options.window, _SMALL_JOB)
-    )
+    tasks = _tasks(model, genome, options, loci, ranges, tally or Tally())
+    jobs = batched(tasks, size, min(options.window, _SMALL_JOB))
     waiting: list[tuple[SortKey, Gene]] = []
     with progress("searching", "b") as bar:
         for job, genes in in_order(work, jobs, options.threads):
@@ -72,21 +74,28 @@ def _tasks(
     options: Options,
     loci: Sequence[Region] | None,
     ranges: Sequence[Region] | None,
+    tally: Tally,
 ) -> Iterator[_Task]:
     zone = zone_width(model.search.genes.max_intron)
     in_loci = None if loci is None else RequestedRegions(loci, "loci")
     in_ranges = None if ranges is None else RequestedRegions(ranges, "ranges")
     for number, (seqid, sequence) in enumerate(as_split(sequences_of(genome), ranges)):
         length, windows = len(sequence), []
+        searched: list[Interval] = []
         wanted = in_ranges.on(seqid, length, "+") if in_ranges else None
         size = min(options.window, length // options.threads)
         for strand in STRANDS:
             regions = in_loci.on(seqid, length, strand) if in_loci else ((0, length),)
+            searched += regions
             for start, end in oriented(regions, strand, length):
                 if end - start >= MIN_CDS:
                     windows += windows_of(
                         Stretch(seqid, sequence, strand, start, end), zone, size, wanted
                     )
+        for span in merged(searched):
+            for start, end in [span] if wanted is None else clipped(wanted, *span):
+                for low in range(start, end, _COUNTED_AT_ONCE):
+                    tally.add_bases(sequence[low : min(low + _COUNTED_AT_ONCE, end)])
         masked = length <= _LONGEST_WHOLLY_MASKED or bool(sequence.min() < MASKED)
         for window in sorted(windows, key=lambda window: window.leftmost):
             yield _Task(number, window, wanted, masked)

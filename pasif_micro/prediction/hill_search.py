@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from pasif_micro.dna import Stretch, strand_slice
-from pasif_micro.errors import PasifError
+from pasif_micro.errors import PasifError, log
 from pasif_micro.genes import STRANDS, Gene, Region, Transcript, oriented
 from pasif_micro.hill_climbing.climber import Climber, Settings
 from pasif_micro.hill_climbing.features import LocusScorer
@@ -100,6 +100,7 @@ def climb_loci(
             if gene and gene.id not in names:  # overlapping loci may hold the same gene
                 names.add(gene.id)
                 yield gene
+    log.info(f"found {len(names)} genes")
 
 
 def _without_frame(transcript: Transcript) -> Transcript:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pasif_micro.adaptation.counting import intron_limits
 from pasif_micro.dna import Stretch
 from pasif_micro.errors import PasifError
 from pasif_micro.genes import STRANDS, Chain, Gene, Interval, by_sequence, clipped, oriented
@@ -105,10 +106,17 @@ class ScoredGenome(NamedTuple):
     weight: float  # of each gene
     batches: Sequence[Batch]
 
+    def completed_by(self, model: Model) -> Model:
+        """A model with the same sensors and more parts, as it reads this genome."""
+        if model.is_general:
+            limits = intron_limits(self.member.corpus.transcripts())
+            model = model.with_intron_limits(*limits).with_profile(self.model.profile)
+        return model.with_code(self.model.code)
+
 
 def for_member(model: Model, member: Member) -> Model:
     """A model of many genomes is told which one it reads."""
-    if model.reads_profile and "profile" not in model.parts:
+    if model.is_general:
         model = model.with_profile(member.profile)
     return model.with_code(member.corpus.code)
 

@@ -32,7 +32,7 @@ exec '{install}/isoform-search' "$@"
 
 @pytest.fixture(scope="module")
 def one_search():
-    return run(INSTALL / "isoform-search", GENOME, "--species", "arabidopsis", "--threads", 1)
+    return run(INSTALL / "isoform-search", GENOME, "--threads", 1)
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +58,7 @@ def toil(folder, *options):
         *("--publishWorkflowMetrics", "no", "--batchSystem", "slurm", "--retryCount", 0),
         *("--workDir", folder, "--jobStore", folder / "jobs", "--outdir", folder / "out"),
         ROOT / "cwl/workflows/annotate-genome.cwl",
-        *("--genome", GENOME, "--species", "arabidopsis", "--pieces", 3),
+        *("--genome", GENOME, "--pieces", 3),
     )
 
 

@@ -4,40 +4,31 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pasif_micro.genes import Interval, introns_of, overlap_groups, subtracted
-from pasif_micro.graph import genes_model
+from pasif_micro.genes import Interval, overlap_groups, subtracted
 from pasif_micro.graph.edges import Graph
-from pasif_micro.graph.genes_model import GenesModel, gene_terms
+from pasif_micro.graph.gene_terms import TABLES
+from pasif_micro.graph.genes_model import GenesModel, factors_of
 from pasif_micro.graph.sites import Flags, Pieces
 from pasif_micro.graph.structures import Structures
 from pasif_micro.graph.terms import Weights
-from pasif_micro.training.corpus.corpus import Corpus
 from pasif_micro.training.graph.optimising import LabelledGraph, fit_weights
 from pasif_micro.training.scored_corpus import Batch, PlacedGene, ScoredGenome
 
-LONGEST_INTRON = 500_000
 _GENES_A_PIECE = 6  # regions are cut this often, so that genes cut by an end are learnt too
 
 
-def intron_limits(corpus: Corpus) -> tuple[int, int]:
-    """Limits that leave room beyond the lengths in a sample."""
-    lengths = [end - start for t in corpus.transcripts() for start, end in set(introns_of(t.cds))]
-    if len(lengths) < 20:
-        return 20, 10_000
-    shortest, long = np.quantile(lengths, [0.002, 0.99])
-    return int(np.clip(0.7 * shortest, 10, 40)), int(np.clip(12 * long, 5000, LONGEST_INTRON))
-
-
-def fit_gene_weights(models: Sequence[GenesModel], scored: Sequence[ScoredGenome]) -> Weights:
-    """One set of weights for all genomes. Each has its own model, which needs none yet."""
+def fit_gene_weights(models: Sequence[GenesModel], scored: Sequence[ScoredGenome]) -> list[Weights]:
+    """Weights, and for several genomes their slopes. The genomes' models need none yet."""
     examples = []
     for model, (member, _, weight, batches) in zip(models, scored, strict=True):
         spacing = member.corpus.trusted_bases / len(member.corpus.genes)
         piece_length = max(int(2 * _GENES_A_PIECE * spacing), 5000)
+        factors = factors_of(model.profile) if len(models) > 1 else (1.0,)
         examples += [
-            _genes_example(model, b, piece_length)._replace(weight=weight) for b in batches
+            _genes_example(model, b, piece_length)._replace(weight=weight, factors=factors)
+            for b in batches
         ]
-    return fit_weights(examples, genes_model.TABLES)
+    return fit_weights(examples, TABLES)
 
 
 def _genes_example(model: GenesModel, batch: Batch, piece_length: int) -> LabelledGraph:
@@ -50,7 +41,7 @@ def _genes_example(model: GenesModel, batch: Batch, piece_length: int) -> Labell
     _, _, lost = _right_edges(model, batch, spans)
     spans = [(piece, genes) for span, genes in spans for piece in subtracted([span], lost)]
     graph, right, _ = _right_edges(model, batch, spans)
-    return LabelledGraph(graph, gene_terms(graph), right)
+    return LabelledGraph(graph, model.terms(graph), right)
 
 
 def _right_edges(

@@ -4,15 +4,16 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import optimize, sparse
+from scipy import linalg, optimize, sparse
 
 from pasif_micro.graph.decoding import decode
 from pasif_micro.graph.edges import Graph
 from pasif_micro.graph.sites import Flags, Floats
-from pasif_micro.graph.terms import Table, Term, edge_scores
+from pasif_micro.graph.terms import Table, Term, Weights, combined, edge_scores
 
 _ROUNDS = ((1e-9, 25), (1e-7, 40), (1e-6, 80))  # least posterior of an edge kept; iterations
 _OUTLIER_LOSS = 10.0
+_SLOPE_SPREAD = 0.25  # of a table's own, in each set of weights after the first
 
 
 class LabelledGraph(NamedTuple):
@@ -28,6 +29,7 @@ class LabelledGraph(NamedTuple):
     counts: Floats | None = None
     draws: Floats | None = None
     weight: float = 1.0
+    factors: Sequence[float] = (1.0,)  # its weights are the fitted sets, each times its factor
 
 
 class _Problem:
@@ -50,12 +52,14 @@ class _Problem:
         self._right, self._right_graph = np.flatnonzero(right), self.graph.only(right)
         self._counts = None if example.counts is None else example.counts[kept]
         self._draws = np.ones(len(self.graph.sinks)) if example.draws is None else example.draws
-        self._weight = example.weight
+        self._weight, self.factors = example.weight, np.array(example.factors)
         self._piece = self.graph.sites.piece[self.graph.right]
 
     def loss(self, weights: Floats) -> tuple[float, Floats, Floats]:
         """The negative log likelihood, and the expected and the observed use of each edge."""
-        loss, expected, observed = self._unweighted_loss(weights)
+        loss, expected, observed = self._unweighted_loss(
+            self.factors @ weights.reshape(len(self.factors), -1)
+        )
         return self._weight * loss, self._weight * expected, self._weight * observed
 
     def _unweighted_loss(self, weights: Floats) -> tuple[float, Floats, Floats]:
@@ -82,36 +86,35 @@ class _Problem:
         )
 
 
-def fit_weights(
-    examples: Sequence[LabelledGraph], tables: Mapping[str, Table]
-) -> dict[str, Floats]:
-    """L-BFGS, in a few rounds that each leave out the edges with no chance."""
-    sizes = [table.mean.size for table in tables.values()]
-    offsets = dict(zip(tables, np.cumsum([0, *sizes]).tolist(), strict=False))
-    mean = np.concatenate([table.mean.ravel() for table in tables.values()])
-    penalty = sparse.block_diag([_precision(table) for table in tables.values()], format="csr")
+def fit_weights(examples: Sequence[LabelledGraph], tables: Mapping[str, Table]) -> list[Weights]:
+    """A set for each factor. L-BFGS, in a few rounds that each leave out the edges with no chance."""
+    *starts, size = np.cumsum([0, *(table.mean.size for table in tables.values())]).tolist()
+    offsets, count = dict(zip(tables, starts, strict=True)), len(examples[0].factors)
+    mean = np.zeros(count * size)
+    mean[:size] = np.concatenate([table.mean.ravel() for table in tables.values()])
+    precision = sparse.block_diag([_precision(table) for table in tables.values()])
+    penalty = sparse.block_diag([precision] + [precision / _SLOPE_SPREAD**2] * (count - 1), "csr")
 
-    def by_name(weights: Floats) -> dict[str, Floats]:
-        return {
-            name: weights[offsets[name] :][: table.mean.size].reshape(table.mean.shape)
-            for name, table in tables.items()
-        }
+    def by_name(weights: Floats) -> list[Weights]:
+        return [
+            {
+                name: one[offsets[name] :][: table.mean.size].reshape(table.mean.shape)
+                for name, table in tables.items()
+            }
+            for one in weights.reshape(count, size)
+        ]
 
     weights = mean
-    for floor, iterations in _ROUNDS if examples else ():
+    for floor, iterations in _ROUNDS:
         problems = []
         for example in examples:
-            likely = decode(
-                example.graph, edge_scores(example.graph, example.terms, by_name(weights))
-            )
+            own = combined(by_name(weights), example.factors)
+            likely = decode(example.graph, edge_scores(example.graph, example.terms, own))
             problems.append(
-                _Problem(example, example.right | (likely.posterior > floor), offsets, len(mean))
+                _Problem(example, example.right | (likely.posterior > floor), offsets, size)
             )
         weights = _minimise(problems, weights, mean, penalty, iterations)
-    return {
-        name: table.astype(np.float32).astype(np.float64)
-        for name, table in by_name(weights).items()
-    }
+    return by_name(weights.astype(np.float32).astype(np.float64))
 
 
 def _precision(table: Table) -> sparse.csr_array:
@@ -130,26 +133,30 @@ def _minimise(
     iterations: int,
 ) -> Floats:
     # Features overlap and differ in scale; a rough Hessian evens them out.
-    curvature = penalty.toarray()
+    curvature = penalty.copy()
     for problem in problems:
         _, expected, observed = problem.loss(start)
         doubt = np.abs(expected - observed)
         rows = problem.features[doubt > 1e-4]
-        curvature += (rows.T @ rows.multiply(doubt[doubt > 1e-4, None])).toarray()
-    basis = np.linalg.inv(np.linalg.cholesky(curvature)).T
+        own = rows.T @ rows.multiply(doubt[doubt > 1e-4, None])
+        curvature += sparse.kron(np.outer(problem.factors, problem.factors), own, "csr")
+    root = np.linalg.cholesky(curvature.toarray())
+
+    def moved(step: Floats) -> Floats:
+        return start + linalg.solve_triangular(root.T, step, check_finite=False)
 
     def objective(step: Floats) -> tuple[float, Floats]:
-        weights = start + basis @ step
+        weights = moved(step)
         gradient = penalty @ (weights - mean)
         total = float(gradient @ (weights - mean)) / 2
         for problem in problems:
             loss, expected, observed = problem.loss(weights)
             total += loss
-            gradient += (expected - observed) @ problem.features
-        return total, basis.T @ gradient
+            gradient += np.kron(problem.factors, (expected - observed) @ problem.features)
+        return total, linalg.solve_triangular(root, gradient, lower=True, check_finite=False)
 
     options = {"maxiter": iterations, "ftol": 1e-5, "maxcor": 30}
     result = optimize.minimize(
         objective, np.zeros(len(start)), jac=True, method="L-BFGS-B", options=options
     )
-    return start + basis @ result.x  # type: ignore[no-any-return]
+    return moved(result.x)

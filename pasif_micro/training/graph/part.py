@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from pasif_micro.adaptation.counting import intron_limits
 from pasif_micro.formats.parts import Part
-from pasif_micro.graph import genes_model
-from pasif_micro.graph.genes_model import GenesModel
-from pasif_micro.graph.terms import Weights, stored_weights, weights_part
+from pasif_micro.graph import gene_terms
+from pasif_micro.graph.genes_model import OWNERS, GenesModel, factors_of
+from pasif_micro.graph.terms import Weights, combined, stored_weights, weights_part
 from pasif_micro.isoforms import locus_graph
 from pasif_micro.kinds import SPLICE_SITES, names
 from pasif_micro.model.model import SENSOR_PARTS, Model, bundled_ranking
-from pasif_micro.training.graph.genes import fit_gene_weights, intron_limits
+from pasif_micro.training.graph.genes import fit_gene_weights
 from pasif_micro.training.graph.site_calibration import fit_site_calibration
 from pasif_micro.training.graph.variants import fit_variant_weights
 from pasif_micro.training.scored_corpus import ScoredGenome
@@ -34,17 +35,20 @@ def fit_graph(
 
     That takes thousands of genes with isoforms, and a ranker that is fitted to others.
     """
-    limits = [intron_limits(each.member.corpus) for each in scored]
+    limits = [intron_limits(each.member.corpus.transcripts()) for each in scored]
     models = [
-        GenesModel(each.model.code, shortest, max_intron or longest, {})
+        GenesModel(each.model.code, shortest, max_intron or longest, {}, each.model.profile)
         for each, (shortest, longest) in zip(scored, limits, strict=True)
     ]
     weights = fit_gene_weights(models, scored)
-    models = [replace(model, weights=weights) for model in models]
+    models = [
+        replace(model, weights=combined(weights, factors_of(model.profile))) for model in models
+    ]
     if variant_weights is None:
         variant_weights = fit_variant_weights(models, scored)
-    genes = weights_part("genes", weights, genes_model.TABLES)
-    variants = weights_part("variants", variant_weights, locus_graph.TABLES)
+    tables = [weights_part(*each, gene_terms.TABLES) for each in zip(OWNERS, weights, strict=False)]
+    tables.append(weights_part("variants", variant_weights, locus_graph.TABLES))
+    calibration = {"site_calibration": fit_site_calibration(scored)}
     settings = {
         "genetic_code": sensors.code.number,
         "min_intron": min(model.min_intron for model in models),
@@ -54,9 +58,10 @@ def fit_graph(
         },
     }
     part = Part(
-        {**genes.arrays, **variants.arrays, "site_calibration": fit_site_calibration(scored)},
+        {name: array for each in tables for name, array in each.arrays.items()} | calibration,
         settings,
         summary([each.member for each in scored]),
-        {**genes.rows, **variants.rows, "site_calibration": names(SPLICE_SITES)},
+        {name: rows for each in tables for name, rows in each.rows.items()}
+        | {"site_calibration": names(SPLICE_SITES)},
     )
     return Model({"graph": part}, "the graph")

@@ -24,7 +24,7 @@ def fit_variant_weights(models: Sequence[GenesModel], scored: Sequence[ScoredGen
     ]
     if not examples:
         raise PasifError("the genes show too few alternative isoforms to fit the second search")
-    return fit_weights(examples, locus_graph.TABLES)
+    return fit_weights(examples, locus_graph.TABLES)[0]
 
 
 def _variants_example(model: GenesModel, batch: Batch, around: ReferenceLoci) -> LabelledGraph:

@@ -19,14 +19,14 @@ from pasif_micro.graph.structures import Structures
 from pasif_micro.isoforms.features import candidate_features
 from pasif_micro.isoforms.variants import VariantsModel
 from pasif_micro.model.model import Model
-from pasif_micro.training.scored_corpus import Batch, ReferenceLoci, ScoredGenome, for_member
+from pasif_micro.training.scored_corpus import Batch, ReferenceLoci, ScoredGenome
 
 
 def candidate_table(model: Model, scored: Sequence[ScoredGenome]) -> FeatureTable:
     """Candidates around the predicted genes, and around annotated transcripts taken as given."""
     tables = []
     for index, genome in enumerate(scored):
-        search = for_member(model, genome.member).search
+        search = genome.completed_by(model).search
         prefix = f"{index}." * (len(scored) > 1)  # genomes may share their genes' ids
         for number, batch in enumerate(genome.batches):
             for around in (batch.predicted(search.genes), batch.given(search.genes)):

@@ -107,9 +107,17 @@ def fit_table(
         return _fit_objective(table, Design(unit, loss or "squared", hidden or 0), folds, seed)
     design = _ALTERNATIVE_DESIGN
     design = replace(design, loss=loss or "log", hidden=design.hidden if hidden is None else hidden)
-    if base and (base.features != table.names or design != _ALTERNATIVE_DESIGN):
-        base = None
-    return _fit_ranker(table, design, base, folds, seed)
+    start = _with_features(base, table.names) if base and design == _ALTERNATIVE_DESIGN else None
+    return _fit_ranker(table, design, start, folds, seed)
+
+
+def _with_features(base: Ranker, names: tuple[str, ...]) -> Ranker | None:
+    """A ranker that was fitted before the last features were added is still a good start."""
+    if names[: len(base.features)] != base.features:
+        return None
+    units = (base.primary, base.alternative)
+    primary, alternative = (u.with_more_inputs(len(names) - len(base.features)) for u in units)
+    return replace(base, features=names, primary=primary, alternative=alternative)
 
 
 def _fit_objective(table: FeatureTable, design: Design, folds: int, seed: int) -> Fitted:

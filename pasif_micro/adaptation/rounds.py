@@ -1,0 +1,142 @@
+"""Adapt a model to a genome: predict some genes, count a profile from the surest, and repeat."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from pasif_micro.adaptation.counting import count_profile, intron_limits
+from pasif_micro.adaptation.sample import Sample, sample_of
+from pasif_micro.adaptation.stop_codons import likelier_code
+from pasif_micro.dna import Bases, Stretch, spliced
+from pasif_micro.errors import log
+from pasif_micro.genes import STRANDS, Transcript, oriented
+from pasif_micro.graph.sites import Pieces
+from pasif_micro.isoforms.isoform import isoform_at
+from pasif_micro.model.model import Model
+from pasif_micro.prediction.inputs import GenomeSource, batched, sequences_of
+from pasif_micro.running import in_order, progress
+from pasif_micro.sensors.track import score_stretches
+
+FEWEST_GENES = 30
+_JOB_BASES = 200_000
+_SHORTEST_CDS = 240
+_MOST_REPEATED = 0.3  # of a CDS; more is likely to be a transposon's
+_SUREST_SHARE = 0.7
+
+
+class Round(NamedTuple):
+    """It ends with whichever it reaches first."""
+
+    genes: int
+    bases: int
+    share: float  # of the sample, so that adapting takes no longer than the search itself
+
+
+ROUNDS = (Round(250, 12_000_000, 0.35), Round(1200, 32_000_000, 0.65))
+_SMALL_SAMPLE = 600_000  # a round may always read this much
+
+
+class Found(NamedTuple):
+    transcript: Transcript  # on the chunk whose number is its seqid
+    confidence: float  # the mean posterior of its exons
+
+
+def adapted(model: Model, genome: GenomeSource, threads: int = 1) -> Model:
+    """`model` itself, if it was made for one genome or there is too little DNA to learn from."""
+    if not model.is_general:
+        log.info(f"{model.name} was made for one genome, so it is used as it is")
+        return model
+    sample = sample_of(sequences_of(genome))
+    if other := likelier_code(sample.chunks, model.code):
+        log.warning(
+            f"the genome does not seem to use genetic code {model.code.number}: its genes' stop "
+            f"codons are those of code {other.number}; if so, give --genetic-code {other.number}"
+        )
+    chunks, current = {str(n): chunk for n, chunk in enumerate(sample.chunks)}, model
+    for limits in ROUNDS:
+        found, bases = _search(current, sample, limits, threads)
+        genes = _surest(found, sample)
+        if len(genes) < FEWEST_GENES:
+            log.warning(
+                f"only {len(genes)} clear genes in {bases / 1e6:.2f} Mb, and adapting needs "
+                f"{FEWEST_GENES}; using {model.name} as it is. Give the whole genome if you can"
+            )
+            return model
+        profile = count_profile(chunks, genes, model.code)
+        current = model.with_profile(profile)
+    facts = {
+        **profile.facts,
+        "sample_bases": bases,
+        "genes_per_mb": round(len(found) / bases * 1e6),
+    }
+    log.info(_summary(facts))
+    limited = model.with_intron_limits(*intron_limits(genes))
+    return limited.with_profile(replace(profile, facts=facts))
+
+
+def _summary(facts: dict[str, float]) -> str:
+    introns = "hardly any introns"
+    if facts["introns"] >= 20:
+        introns = (
+            f"{facts['introns_per_gene']:.1f} introns a gene, mostly of {facts['short_intron']} to "
+            f"{facts['long_intron']} bases (median {facts['median_intron']})"
+        )
+    return (
+        f"adapted to {facts['genes']} genes in a sample of {facts['sample_bases'] / 1e6:.1f} Mb, "
+        f"with {facts['genes_per_mb']} genes a Mb, {introns}, and "
+        f"{facts['coding_gc']:.0%} GC in coding DNA"
+    )
+
+
+def _search(model: Model, sample: Sample, limits: Round, threads: int) -> tuple[list[Found], int]:
+    """The genes of the sample's first chunks, and the bases that those hold."""
+    model.sensors, model.search  # noqa: B018  (built once, before threads share them)
+
+    def work(job: list[tuple[int, Bases]]) -> tuple[list[Found], int]:
+        return list(_genes_of(model, job)), sum(len(chunk) for _, chunk in job)
+
+    found: list[Found] = []
+    most = min(limits.bases, max(limits.share * sum(map(len, sample.chunks)), _SMALL_SAMPLE))
+    bases, jobs = 0, batched(enumerate(sample.chunks), lambda each: len(each[1]), _JOB_BASES)
+    with progress("adapting", "b") as bar:
+        for genes, size in in_order(work, jobs, threads):
+            found, bases = found + genes, bases + size
+            bar.update(size)
+            if len(found) >= limits.genes or bases >= most:
+                break
+    return found, bases
+
+
+def _genes_of(model: Model, job: Sequence[tuple[int, Bases]]) -> Iterator[Found]:
+    stretches = [
+        Stretch(str(number), chunk, strand, 0, len(chunk))
+        for number, chunk in job
+        for strand in STRANDS
+    ]
+    track = score_stretches(model.sensors, stretches)
+    shifts = track.shifts.tolist()
+    spans = [(at, at + each.end, True, True) for at, each in zip(shifts, stretches, strict=True)]
+    found = model.search.genes.find_genes(track, Pieces.of(spans))
+    for index, piece in enumerate(found.piece.tolist()):
+        seqid, chunk, strand, _, _ = stretches[piece]
+        isoform = isoform_at(found.structures, index, shifts[piece], found.node_posterior)
+        transcript = Transcript(
+            *("", seqid, strand, oriented(isoform.cds, strand, len(chunk))),
+            phase=isoform.phase,
+            has_start=isoform.has_start,
+            has_stop=isoform.has_stop,
+        )
+        if transcript.cds_length >= _SHORTEST_CDS:
+            yield Found(transcript, float(np.mean(isoform.part_probabilities[::2])))
+
+
+def _surest(found: list[Found], sample: Sample) -> list[Transcript]:
+    def is_repeat(transcript: Transcript) -> bool:
+        coding = spliced(sample.chunks[int(transcript.seqid)], transcript.cds, transcript.strand)
+        return sample.words.repeated_share(coding) > _MOST_REPEATED
+
+    unique = [each for each in found if not is_repeat(each.transcript)]
+    unique.sort(key=lambda each: -each.confidence)
+    return [each.transcript for each in unique[: round(_SUREST_SHARE * len(unique))]]

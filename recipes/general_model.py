@@ -1,0 +1,210 @@
+"""Train the general model from DATA/**/train.*, and from nothing else.
+
+    python recipes/general_model.py DATA WORK [STAGE ...]
+
+Each stage keeps its result in WORK, and the networks resume where they were stopped.
+"""
+
+import argparse
+import logging
+import shutil
+from collections.abc import Callable, Container
+from dataclasses import replace
+from pathlib import Path
+
+from bundled_models import sample
+from general_species import catalogue, corpus_of, weighted, with_synthetic
+
+from pasif_micro.adaptation.rounds import adapted
+from pasif_micro.formats.model_file import read_parts, write_parts
+from pasif_micro.graph.edges import IS_INTRON, Edge
+from pasif_micro.graph.sites import one_of
+from pasif_micro.model.model import BUNDLED, Model, bundled_ranking
+from pasif_micro.sensors.profile import NO_PROFILE, Profile
+from pasif_micro.training.corpus.splitting import split_for_validation
+from pasif_micro.training.graph.part import fit_graph, variant_weights_of
+from pasif_micro.training.net.batches import Schedule
+from pasif_micro.training.net.part import NetOptions, train_network
+from pasif_micro.training.net.synthetic import synthetic_species
+from pasif_micro.training.ranker.candidate_table import candidate_table
+from pasif_micro.training.ranker.fitting import fit_table
+from pasif_micro.training.scored_corpus import ScoredGenome, scored_batches
+from pasif_micro.training.stages import Stages
+from pasif_micro.training.training_set import Member, gene_weights
+
+# The first network never sees these, so they show how it does on a new genome. Every choice is made
+# on them, and the graph and the ranker are fitted to them.
+LEFT_OUT = (
+    *("fly", "bactrocera_dorsalis", "mixed_invertebrates_g3po", "mouse"),
+    *("oryza_sativa", "triticum_aestivum", "fraxinus_excelsior"),
+    *("ustilago_maydis", "agaricomycetes_spp", "zymoseptoria", "candidozyma_auris"),
+    *("dictyostelium_discoideum", "paramecium_tetraurelia", "plasmodium_knowlesi"),
+    "ostreococcus_tauri",
+)
+# It does not see the validation parts of these either, whose many isoforms the ranker needs.
+PARTLY_SEEN = ("arabidopsis", "worm", "homo_sapiens")
+# A model for one of these can then start from the final network, and fit its graph honestly.
+NEVER_WHOLLY_SEEN = (*PARTLY_SEEN, "fly", "human", "mouse")
+FIRST_SCHEDULE = Schedule(11_000, 0.008, weight_decay=0.04, windows=8, mutation_rate=0.02)
+FINAL_SCHEDULE = replace(FIRST_SCHEDULE, steps=14_000, learning_rate=0.005)
+CATCHING_UP = 1.5  # the weight of the left-out species in the final network's training
+SYNTHETIC_SPECIES = 160
+FITTING_GENES, FITTING_BASES, ROUGH_SHARE, BLIND_SHARE = 300, 16_000_000, 0.3, 0.2
+# Each gives its genes, and the introns that they may gain.
+FITTING_SYNTHETIC = [
+    (source, introns)
+    for source in ("fly", "ustilago_maydis", "plasmodium_knowlesi", "oryza_sativa")
+    for introns in ("fly", "oryza_sativa")
+]
+GENE_BONUS, INTRON_BONUS = 1.0, 0.5
+
+
+def fitting_set(data: Path, share: float = 1.0) -> list[Member]:
+    """Samples of the genes that the first network has not seen, and species made from those."""
+    members = []
+    for name in (*LEFT_OUT, *PARTLY_SEEN):
+        corpus = corpus_of(data, name)
+        corpus = split_for_validation(corpus)[1] if name in PARTLY_SEEN else corpus
+        genes = FITTING_GENES * (2 if corpus.shows_isoforms else 1)
+        if len(corpus.genes) >= 50:
+            members.append(Member(sample(corpus, genes * share, FITTING_BASES * share), name))
+    for number, (source, introns) in enumerate(FITTING_SYNTHETIC):
+        corpus = synthetic_species(corpus_of(data, source), corpus_of(data, introns), number)
+        members.append(Member(sample(corpus, FITTING_GENES * share / 2), f"synthetic{number}"))
+    return [replace(member, weight=len(member.corpus.genes) ** 0.5) for member in members]
+
+
+def scored_beside(
+    net: Model, members: list[Member], profile_of: Callable[[Member], Profile]
+) -> list[ScoredGenome]:
+    """A part of each genome is scored a second time with no profile, as adapting begins."""
+    blind = [
+        Member(sample(m.corpus, BLIND_SHARE * len(m.corpus.genes)), m.name, BLIND_SHARE * m.weight)
+        for m in members
+        if len(m.corpus.genes) >= 100
+    ]
+    profiles = [*map(profile_of, members), *[NO_PROFILE] * len(blind)]
+    scored = []
+    for member, profile, weight in zip(
+        members + blind, profiles, gene_weights(members + blind), strict=True
+    ):
+        model = net.with_code(member.corpus.code).with_profile(profile)
+        batches = list(scored_batches(member.corpus, model.sensors))
+        scored.append(ScoredGenome(member, model, weight, batches))
+    return scored
+
+
+def with_bonuses(model: Model) -> Model:
+    """Where the network is unsure, a gene's chance is spread over many paths, and each of them
+    loses to no gene at all."""
+    graph = model.part("graph")
+    types = (
+        graph.arrays["genes.type"] + GENE_BONUS * one_of(Edge, Edge.GAP) + INTRON_BONUS * IS_INTRON
+    )
+    return Model({"graph": replace(graph, arrays={**graph.arrays, "genes.type": types})})
+
+
+def trained(path: Path, members: list[Member], options: NetOptions) -> None:
+    stages = Stages(path.parent, [path.name, options.described()])
+    members = with_synthetic(members, SYNTHETIC_SPECIES, options.seed)
+    train_network(members, members, options, stages).save(path)
+    stages.clear()
+
+
+def without_validation(members: list[Member], names: Container[str]) -> list[Member]:
+    return [
+        replace(member, corpus=split_for_validation(member.corpus)[0])
+        if member.name in names
+        else member
+        for member in members
+    ]
+
+
+def first_network(data: Path, path: Path) -> None:
+    members = weighted(data, [name for name in catalogue(data) if name not in LEFT_OUT])
+    trained(
+        path, without_validation(members, PARTLY_SEEN), NetOptions("none", schedule=FIRST_SCHEDULE)
+    )
+
+
+def final_network(data: Path, path: Path) -> None:
+    members = [
+        replace(member, weight=member.weight * (CATCHING_UP if member.name in LEFT_OUT else 1))
+        for member in without_validation(weighted(data, catalogue(data)), NEVER_WHOLLY_SEEN)
+    ]
+    trained(path, members, NetOptions(first_network_of(path), seed=1, schedule=FINAL_SCHEDULE))
+
+
+def first_network_of(path: Path) -> Model:
+    return Model.load(path.with_name("first-network.pasif"))
+
+
+def rough_graph(data: Path, path: Path) -> None:
+    """One that is good enough to adapt with, fitted beside profiles of the true genes."""
+    net = first_network_of(path)
+    scored = scored_beside(net, fitting_set(data, ROUGH_SHARE), lambda member: member.profile)
+    fit_graph(net, scored, variant_weights_of(None)).save(path)
+
+
+def profiles(data: Path, path: Path) -> None:
+    """What adapting makes of each genome, since that is what the graph will be given."""
+    model = Model.pack([first_network_of(path), Model.load(path.with_name("rough-graph.pasif"))])
+    parts = {}
+    for member in fitting_set(data):
+        own = adapted(model.with_code(member.corpus.code), member.corpus.genome)
+        parts[member.name] = own.profile.part()
+    write_parts(path, parts)
+
+
+def left_out_model(data: Path, path: Path) -> None:
+    """The first network with its graph and ranker."""
+    net, kept = first_network_of(path), read_parts(path.with_name("profiles.pasif"))
+    scored = scored_beside(net, fitting_set(data), lambda m: Profile.from_part(kept[m.name]))
+    model = Model.pack([net, with_bonuses(fit_graph(net, scored, variant_weights_of(None)))])
+    table = candidate_table(model, scored)
+    Model.pack([model, fit_table(table, bundled_ranking().ranker, folds=2).model]).save(path)
+
+
+def general(data: Path, path: Path) -> None:
+    """The final network has seen every genome, so it keeps the graph and the ranker of the first."""
+    model, net = (
+        Model.load(path.with_name(f"{n}.pasif")) for n in ("left-out-model", "final-network")
+    )
+    graph = model.part("graph")
+    tied = replace(
+        graph, settings={**graph.settings, "sensor_digests": {"net": net.part("net").identity()}}
+    )
+    Model(model.parts | net.parts | {"graph": tied}).save(path)
+    shutil.copyfile(path, BUNDLED / path.name)
+
+
+STAGES = {
+    "first-network": first_network,
+    "rough-graph": rough_graph,
+    "profiles": profiles,
+    "left-out-model": left_out_model,
+    "final-network": final_network,
+    "general": general,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("data", type=Path)
+    parser.add_argument("work", type=Path)
+    parser.add_argument("stages", nargs="*", help=", ".join(STAGES))
+    parser.add_argument("--losses", action="store_true", help="print the loss of each step")
+    arguments = parser.parse_args()
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    logging.getLogger("pasif_micro").setLevel(logging.DEBUG if arguments.losses else logging.INFO)
+    arguments.work.mkdir(parents=True, exist_ok=True)
+    for name in arguments.stages or STAGES:
+        path = arguments.work / f"{name}.pasif"
+        if not path.exists():
+            STAGES[name](arguments.data, path)
+
+
+if __name__ == "__main__":
+    main()

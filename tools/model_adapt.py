@@ -1,0 +1,50 @@
+from pathlib import Path
+
+from pasif_micro.interface.common import GENOME, SEARCH_CODE, THREADS, part_output
+from pasif_micro.interface.declaration import MODEL, Choice, Input
+from pasif_micro.interface.microtool import microtool
+from pasif_micro.species import GENERAL, SPECIES
+
+
+@microtool(
+    "model-adapt",
+    "Make a model for a genome from its DNA alone",
+    "model-adapt genome.fa -o genome.pasif",
+    GENOME,
+    part_output("Model"),
+    SEARCH_CODE,
+    Choice(
+        "from",
+        "Bundled model to adapt",
+        "One that was made for a single species is passed on as it is.",
+        options={**SPECIES, GENERAL: "Any eukaryote"},
+        default=GENERAL,
+        advanced=True,
+    ),
+    Input(
+        "from-model",
+        "Model of several genomes to adapt",
+        "It takes the place of --from.",
+        format=MODEL,
+        advanced=True,
+    ),
+    THREADS,
+)
+def tool(
+    genome: Path,
+    output: Path,
+    genetic_code: int | None,
+    start_from: str,
+    from_model: Path | None,
+    threads: int,
+) -> None:
+    """Predicts the genes of a sample of the genome with the general model, and learns the genome's
+    codon use, splice signals and intron lengths from the surest of them. It needs no known genes.
+
+    isoform-search does this by itself when it is given no model. Run it apart in order to search a
+    genome in pieces, or more than once.
+    """
+    from pasif_micro import Model, adapt
+
+    start = Model.load(from_model) if from_model else start_from
+    adapt(genome, start_from=start, genetic_code=genetic_code, threads=threads).save(output)
