@@ -26,7 +26,7 @@
     <inputs>
         <param name="predicted" type="data" format="gff3,gff3.gz,gtf,gtf.gz,gff,xml" label="Predicted genes"/>
         <param name="reference" type="data" format="gff3,gff3.gz,gtf,gtf.gz,gff" label="Reference genes"/>
-        <param argument="--genome" type="data" format="fasta,fasta.gz" optional="true" label="Genome" help="With it, a CDS that leaves out its stop codon still matches."/>
+        <param argument="--genome" type="data" format="fasta,fasta.gz" optional="true" label="Genome" help="With it, a CDS that leaves out its stop codon still matches, and exons alone get a CDS."/>
         <param argument="--given" type="data" format="gff3,gff3.gz,gtf,gtf.gz,gff" optional="true" label="Annotation that the predictor was given" help="Also measure the isoforms added to it."/>
         <param argument="--format" type="select" label="Output format">
             <option value="tsv" selected="true">Tsv: a table</option>
@@ -77,7 +77,8 @@ count. Each row states its rule.
 
 - *Reference genes* (GFF3 or GTF).
 
-- *Genome* (FASTA, optional). With it, a CDS that leaves out its stop codon still matches.
+- *Genome* (FASTA, optional). With it, a CDS that leaves out its stop codon still matches, and
+  exons alone get a CDS.
 
 - *Annotation that the predictor was given* (GFF3 or GTF, optional). Also measure the isoforms
   added to it.

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pasif_micro.errors import UsageError
-from pasif_micro.genes import Interval, Transcript
+from pasif_micro.genes import Interval, Transcript, clipped, total_length
 
 Bases = NDArray[np.uint8]
 Genome = Mapping[str, Bases]
@@ -99,7 +99,14 @@ class GeneticCode:
 
     def protein(self, transcript: Transcript, sequence: Bases) -> str:
         bases = spliced(sequence, transcript.cds, transcript.strand)
-        return self.translate(bases[transcript.phase : len(bases) - 3 * transcript.has_stop])
+        protein = self.translate(bases[transcript.phase : len(bases) - 3 * transcript.has_stop])
+        for position, residue in transcript.recoded:
+            offset = total_length(clipped(transcript.cds, 0, position))
+            offset = len(bases) - 1 - offset if transcript.strand == "-" else offset
+            at = (offset - transcript.phase) // 3
+            if at >= 0 and protein[at : at + 1] == "*":
+                protein = protein[:at] + residue + protein[at + 1 :]
+        return protein
 
 
 def genetic_code_numbers() -> list[int]:

@@ -41,6 +41,16 @@ def differences(primary: Chain, other: Chain) -> list[str]:
     return [event for event in EVENTS if event in found]
 
 
+def transcript_differences(cds: Chain, exons: Chain, other: Chain, other_exons: Chain) -> list[str]:
+    """As `differences`, where both CDSs lie in whole transcripts: a UTR's intron is no novelty."""
+    found = set(differences(exons, other_exons)) - {"alternative_start", "alternative_stop"}
+    if other[0][0] != cds[0][0] and "alternative_first_exon" not in found:
+        found.add("alternative_start")
+    if not found:
+        found.add("alternative_stop")
+    return [event for event in EVENTS if event in found]
+
+
 def _splicing_events(lost: list[Interval], gained: list[Interval], other: Chain) -> set[str]:
     if not lost:
         return {"extra_intron"}

@@ -5,7 +5,7 @@ strand from 5' to 3', and `oriented` converts in both directions.
 """
 
 from bisect import bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
@@ -40,6 +40,8 @@ class Transcript:
     coding_sequence: str = field(default="", repr=False)
     protein: str = field(default="", repr=False)
     attributes: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    has_phase: bool = True  # an annotation may leave the phase to be found from the genome
+    recoded: tuple[tuple[int, str], ...] = ()  # a base of each read-through stop, and its residue
 
     @property
     def start(self) -> int:
@@ -142,6 +144,17 @@ def clipped(chain: Sequence[Interval], start: int, end: int) -> Chain:
     return tuple(parts)
 
 
+def spliced_part(chain: Chain, start: int, end: int) -> Chain:
+    """The pieces of a chain that hold bases `start` to `end` of its spliced sequence."""
+    pieces, passed = [], 0
+    for left, right in chain:
+        low, high = max(start - passed, 0), min(end - passed, right - left)
+        if low < high:
+            pieces.append((left + low, left + high))
+        passed += right - left
+    return tuple(pieces)
+
+
 def subtracted(intervals: Iterable[Interval], holes: Iterable[Interval]) -> Chain:
     """The union of `intervals`, less that of `holes`."""
     hole_chain = merged(holes)
@@ -170,3 +183,21 @@ def by_sequence(regions: Iterable[Region]) -> dict[str, Chain]:
     for region in regions:
         intervals[region.seqid].append((region.start, region.end))
     return defaultdict(tuple, {seqid: merged(spans) for seqid, spans in intervals.items()})
+
+
+class FreeNames:
+    """Hands out each name once; a repeat gets a number."""
+
+    def __init__(self, taken: Iterable[str] = ()) -> None:
+        self._uses = Counter(set(taken))
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._uses
+
+    def claim(self, name: str) -> str:
+        self._uses[name] += 1
+        return name if self._uses[name] == 1 else self.claim(f"{name}-{self._uses[name]}")
+
+    def claim_for_gene(self, name: str) -> str:
+        """GTF lets a gene share its id with a transcript; GFF3 does not."""
+        return self.claim(f"gene:{name}" if name in self else name)

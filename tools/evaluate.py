@@ -25,7 +25,7 @@ from pasif_micro.interface.microtool import microtool
     Input(
         "genome",
         "Genome",
-        "With it, a CDS that leaves out its stop codon still matches.",
+        "With it, a CDS that leaves out its stop codon still matches, and exons alone get a CDS.",
         format=FASTA,
     ),
     Input(
@@ -59,14 +59,19 @@ def tool(
 
     from pasif_micro.evaluation.inputs import check_comparable, read_genes
     from pasif_micro.evaluation.metrics import RULES, accuracy_table, evaluate
+    from pasif_micro.formats.extensions import named_format
     from pasif_micro.formats.fasta import read_genome
     from pasif_micro.formats.files import write_text
 
     sequences = read_genome(genome) if genome else None
     ours, theirs = (read_genes(path, sequences, genetic_code) for path in (predicted, reference))
-    check_comparable(ours, theirs, reference)
-    levels = evaluate(ours, theirs, read_genes(given, sequences, genetic_code) if given else None)
-    if format == "json" or (format is None and ".json" in output.suffixes):
+    check_comparable(ours, theirs, bool(genome))
+    known = None
+    if given:
+        known = read_genes(given, sequences, genetic_code)
+        check_comparable(ours, known, bool(genome))
+    levels = evaluate(ours.genes, theirs.genes, known.genes if known else None)
+    if (format or named_format(output)) == "json":
         figures = {level: {**a.figures(), "rule": RULES[level]} for level, a in levels.items()}
         write_text(output, json.dumps(figures, indent=2) + "\n")
     else:

@@ -52,8 +52,8 @@ def tool(
     from pasif_micro.formats.files import write_text
 
     sequences = read_genome(genome) if genome else None
-    genes, known = read_genes(predicted, sequences, genetic_code), None
+    ours, known = read_genes(predicted, sequences, genetic_code), None
     if reference:
         known = read_genes(reference, sequences, genetic_code)
-        check_comparable(genes, known, reference)
-    write_text(output, report_page(genes, known, title))
+        check_comparable(ours, known, bool(genome))
+    write_text(output, report_page(ours.genes, known.genes if known else None, title))

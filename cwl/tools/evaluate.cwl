@@ -36,7 +36,8 @@ inputs:
   genome:
     type: File?
     label: Genome
-    doc: FASTA (edam:format_1929). With it, a CDS that leaves out its stop codon still matches.
+    doc: FASTA (edam:format_1929). With it, a CDS that leaves out its stop codon still matches, and
+      exons alone get a CDS.
     inputBinding:
       prefix: --genome
   given:

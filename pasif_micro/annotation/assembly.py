@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from pasif_micro.annotation.frames import has_inner_stop, with_checked_ends
+from pasif_micro.annotation.frames import INNER_STOP, settled
 from pasif_micro.dna import GeneticCode, Genome, genetic_code, genetic_code_numbers
 from pasif_micro.errors import FormatError, log
 from pasif_micro.formats.annotation import Annotation
@@ -22,9 +22,9 @@ def renamed(annotation: Annotation, aliases: Mapping[str, str]) -> Annotation:
         annotation,
         genes=list(map(moved, annotation.genes)),
         exon_only=list(map(moved, annotation.exon_only)),
+        non_coding=list(map(moved, annotation.non_coding)),
         rejected=[(reason, moved(gene)) for reason, gene in annotation.rejected],
         trusted=[r._replace(seqid=aliases.get(r.seqid, r.seqid)) for r in annotation.trusted],
-        rows=[replace(row, seqid=aliases.get(row.seqid, row.seqid)) for row in annotation.rows],
     )
 
 
@@ -70,9 +70,8 @@ def check_frames(path: FilePath, genes: list[Gene], genome: Genome, code: Geneti
     sample = sample[:: max(1, len(sample) // 300)]
 
     def broken(candidate: GeneticCode) -> float:
-        checked = [with_checked_ends(t, genome[t.seqid], candidate) for t in sample]
-        stopped = [has_inner_stop(t, genome[t.seqid], candidate) for t in checked]
-        return sum(stopped) / max(len(sample), 1)
+        problems = [settled(transcript, genome, candidate).problem for transcript in sample]
+        return problems.count(INNER_STOP) / max(len(sample), 1)
 
     if (share := broken(code)) <= 0.3:
         return

@@ -1,16 +1,75 @@
 """Reading frames: check a CDS against the genome, or find one in a chain of exons."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from pasif_micro.dna import START_CODON, Bases, GeneticCode, N, codons_at, spliced
-from pasif_micro.genes import Chain, Transcript, clipped, merged, oriented, total_length
+from pasif_micro.dna import START_CODON, Bases, GeneticCode, Genome, N, codons_at, spliced
+from pasif_micro.genes import (
+    Chain,
+    Transcript,
+    clipped,
+    merged,
+    oriented,
+    spliced_part,
+    total_length,
+)
 
 MIN_PEPTIDE = 50
+NO_SEQUENCE = "sequence not in the genome"
+PAST_THE_END = "past the end of the sequence"
+INNER_STOP = "stop codon inside the CDS"
+UNKNOWN_PHASE = "no phase, and several frames fit"
+NO_FRAME = "no long reading frame"
+NO_CERTAIN_STOP = "no CDS, and the genetic code has no certain stop"
 
 
-def with_checked_ends(transcript: Transcript, sequence: Bases, code: GeneticCode) -> Transcript:
+class Settled(NamedTuple):
+    """A transcript as the genome reads it, as far as it can be read, and why it cannot be."""
+
+    transcript: Transcript
+    problem: str = ""
+
+
+def settled(transcript: Transcript, genome: Genome, code: GeneticCode) -> Settled:
+    """Find what the file left out: the CDS, its phase or its stop codon. Confirm its ends."""
+    if transcript.seqid not in genome:
+        return Settled(transcript, NO_SEQUENCE)
+    sequence = genome[transcript.seqid]
+    if transcript.end > len(sequence):
+        return Settled(transcript, PAST_THE_END)
+    if transcript.cds:
+        return _with_phase(transcript, sequence, code)
+    if not code.certain_stops.any():
+        return Settled(transcript, NO_CERTAIN_STOP)
+    framed = _with_reading_frame(transcript, sequence, code)
+    return Settled(framed) if framed else Settled(transcript, NO_FRAME)
+
+
+def _with_phase(transcript: Transcript, sequence: Bases, code: GeneticCode) -> Settled:
+    stated = _with_checked_ends(transcript, sequence, code)
+    is_open = "*" not in code.protein(stated, sequence)
+    if is_open and (transcript.has_phase or stated.has_start):
+        return Settled(stated)
+    others = (
+        _with_checked_ends(replace(transcript, phase=phase), sequence, code)
+        for phase in range(3)
+        if phase != transcript.phase
+    )
+    fitting = [stated] * is_open + [t for t in others if "*" not in code.protein(t, sequence)]
+    stopped = [t for t in fitting if t.has_stop]
+    if transcript.has_phase:
+        # Some programs write 0 for every phase. It takes a stop codon to overrule them, and
+        # nothing does where the stated frame has a start codon.
+        fitting = [] if stated.has_start else stopped
+    fitting = stopped if len(fitting) > 1 and stopped else fitting
+    if len(fitting) == 1:
+        return Settled(fitting[0])
+    return Settled(stated, UNKNOWN_PHASE if fitting and not transcript.has_phase else INNER_STOP)
+
+
+def _with_checked_ends(transcript: Transcript, sequence: Bases, code: GeneticCode) -> Transcript:
     """Put the stop codon inside the CDS, and note which ends the genome confirms."""
     bases = spliced(sequence, transcript.cds, transcript.strand)[transcript.phase :]
     in_frame = len(bases) % 3 == 0 and len(bases) >= 3
@@ -36,31 +95,16 @@ def _extended(transcript: Transcript, length: int) -> Chain:
     cds = oriented(transcript.cds, transcript.strand, length)
     exons = oriented(transcript.exons or transcript.cds, transcript.strand, length)
     onward = clipped([*exons[:-1], (exons[-1][0], length)], cds[-1][1], length)
-    return oriented(merged([*cds, *_stretch(onward, 0, 3)]), transcript.strand, length)
+    return oriented(merged([*cds, *spliced_part(onward, 0, 3)]), transcript.strand, length)
 
 
-def _stretch(exons: Chain, start: int, end: int) -> Chain:
-    """The genomic pieces of bases `start` to `end` of a spliced transcript."""
-    pieces, passed = [], 0
-    for left, right in exons:
-        low, high = max(start - passed, 0), min(end - passed, right - left)
-        if low < high:
-            pieces.append((left + low, left + high))
-        passed += right - left
-    return tuple(pieces)
-
-
-def has_inner_stop(transcript: Transcript, sequence: Bases, code: GeneticCode) -> bool:
-    return "*" in code.protein(transcript, sequence)
-
-
-def with_reading_frame(
+def _with_reading_frame(
     transcript: Transcript, sequence: Bases, code: GeneticCode
 ) -> Transcript | None:
     """Give spliced exons their longest open reading frame, if it has `MIN_PEPTIDE` codons.
 
     A frame with a stop upstream begins at its first ATG. One that is open to the 5' end may begin
-    anywhere upstream, so it is left partial.
+    anywhere upstream, so it is left partial, unless the transcript begins with ATG.
     """
     bases = spliced(sequence, transcript.exons, transcript.strand)
     codons = codons_at(bases)[: max(len(bases) - 2, 0)]
@@ -72,12 +116,13 @@ def with_reading_frame(
         for before, stop in zip([None, *stops], [*stops, None], strict=True):
             end = len(bases) if stop is None else stop + 3
             if before is None:
-                frames.append((end - frame, 0, end, frame, False, stop is not None))
+                has_start = frame == 0 and starts[:1].tolist() == [0]
+                frames.append((end - frame, 0, end, frame, has_start, stop is not None))
             elif len(later := starts[(starts > before) & (starts < end)]):
                 frames.append((end - int(later[0]), int(later[0]), end, 0, True, stop is not None))
     size, start, end, phase, has_start, has_stop = max(frames)
     if size < 3 * MIN_PEPTIDE:
         return None
     exons = oriented(transcript.exons, transcript.strand, len(sequence))
-    cds = oriented(_stretch(exons, start, end), transcript.strand, len(sequence))
+    cds = oriented(spliced_part(exons, start, end), transcript.strand, len(sequence))
     return replace(transcript, cds=cds, phase=phase, has_start=has_start, has_stop=has_stop)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from pasif_micro.evaluation.metrics import Structure
 from pasif_micro.events import differences
+from pasif_micro.formats.linking.linker import COMPARED_WITH
 from pasif_micro.genes import Chain, Gene, Transcript, oriented, subtracted, total_length
 
 EVENT_MEANINGS = {
@@ -128,11 +129,10 @@ def _counterpart(gene: Gene, transcript: Transcript) -> Transcript:
     given = [other for other in gene.transcripts if other.probability is None]
     if transcript.probability is None or transcript is gene.primary or not given:
         return gene.primary
-    coding = _coding(transcript)
+    named = transcript.attributes.get(COMPARED_WITH, ())
 
     def distance(other: Transcript) -> tuple[bool, int]:
-        chain = _coding(other)
-        return differences(chain, coding) != _stated(transcript), len(set(chain) ^ set(coding))
+        return other.id not in named, len(set(_coding(other)) ^ set(_coding(transcript)))
 
     return min(given, key=distance)
 

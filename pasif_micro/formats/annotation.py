@@ -1,243 +1,246 @@
-"""Link the rows of a GFF3 or GTF file, in any order and any maker's dialect, into genes."""
+"""A GFF3 or GTF file's gene models, as the file states them."""
 
-from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from itertools import pairwise
+from typing import NamedTuple
 
-from pasif_micro.errors import FormatError
 from pasif_micro.formats.files import FilePath
-from pasif_micro.formats.gff import BARE_ID, Attributes, Row, read_rows
-from pasif_micro.genes import STRANDS, Gene, Interval, Region, Transcript, merged
+from pasif_micro.formats.gff import SOURCE, Row, Surroundings, read_rows
+from pasif_micro.formats.linking.features import Feature
+from pasif_micro.formats.linking.linker import COMPARED_WITH, Links
+from pasif_micro.formats.linking.links import link
+from pasif_micro.formats.row_types import (
+    ALIGNMENT,
+    CDS,
+    EXON,
+    MATCH_PART,
+    SELENOCYSTEINE,
+    STOP,
+    UTRS,
+    kind_of,
+    makes_no_protein,
+)
+from pasif_micro.genes import STRANDS, Chain, Gene, Region, Transcript, introns_of, merged
 
 TRUSTED_TYPE, TRUSTED_KEY = "region", "trusted_for_training"
-_ALIGNMENT_TYPES = {"cDNA_match", "EST_match"}
-_PART_TYPES = {"CDS", "exon", "stop_codon"} | _ALIGNMENT_TYPES
-PROTEIN_TYPES = {"protein", "polypeptide"}
-_UNNEEDED_TYPES = {
-    *("intron", "start_codon", "five_prime_UTR", "three_prime_UTR", "five_prime_utr"),
-    *("three_prime_utr", "UTR", "match", "match_part", "protein_match", "biological_region"),
-}
-_CODING_TYPES = {"mRNA", "transcript", "gene", ""}
-_BIOTYPE_KEYS = ("biotype", "gene_biotype", "gene_type", "transcript_biotype", "transcript_type")
-_FRAME_EXCEPTIONS = ("slippage", "trans-splicing", "RNA editing", "rearrangement")
+TRANSCRIPT_BIOTYPE_KEYS = ("biotype", "transcript_biotype", "transcript_type")
+# These say that no protein is made there. Any other dropped model may hide a real gene.
+NOT_GENES = PSEUDOGENE, TRANSPOSON, NOT_CODING = (
+    "pseudogene",
+    "transposon gene",
+    "not a coding type",
+)
+EXCEPTION = "translation exception"
 
-Key = tuple[str, str, str]  # id, sequence, strand
+_BIOTYPE_KEYS = (*TRANSCRIPT_BIOTYPE_KEYS, "gene_biotype", "gene_type")
+_FRAME_EXCEPTIONS = ("slippage", "trans-splicing", "RNA editing", "rearrangement")
+_RECODED_CODON = re.compile(r"pos:\D*(\d{1,15}).*?aa:(\w+)")
+
+
+class GivenFile(NamedTuple):
+    """All that a file holds, unaltered, and how its rows are linked."""
+
+    rows: list[Row]
+    surroundings: Surroundings
+    links: Links
 
 
 @dataclass
 class Annotation:
-    """A file's gene models as written: nothing has been checked against a genome."""
+    """Nothing here has been checked against a genome. No two transcripts share an id."""
 
     path: FilePath
     genes: list[Gene] = field(default_factory=list)
-    exon_only: list[Gene] = field(default_factory=list)
+    exon_only: list[Gene] = field(default_factory=list)  # their reading frames are to be found
+    non_coding: list[Gene] = field(default_factory=list)
     rejected: list[tuple[str, Gene]] = field(default_factory=list)
     trusted: list[Region] = field(default_factory=list)
     genetic_code: int | None = None
+    sources: set[str] = field(default_factory=set)  # of the rows; empty if there are none
     orphans: int = 0
-    rows: list[Row] = field(default_factory=list)
+    given: GivenFile | None = None
+
+    @property
+    def models(self) -> list[Gene]:
+        return self.genes + self.exon_only
 
 
 def read_annotation(path: FilePath, keep_rows: bool = False) -> Annotation:
-    """Read gene models. With `keep_rows`, every row is kept too, linked by ID and Parent."""
+    """Read gene models. With `keep_rows`, all else that the file holds is kept too."""
+    surroundings = Surroundings() if keep_rows else None
+    every_row = read_rows(path, surroundings=surroundings)
     annotation = Annotation(path)
-    rows = list(read_rows(path, lambda kind: keep_rows or kind not in _UNNEEDED_TYPES))
-    if any(row.is_gtf for row in rows):
-        rows = _link_gtf(rows)
-    if keep_rows:
-        annotation.rows = rows
-
-    named: dict[str, list[Row]] = defaultdict(list)
-    parts: dict[Key, list[Row]] = defaultdict(list)
+    rows = list(every_row if keep_rows else _without_evidence(every_row))
+    links = link(path, rows)
+    if surroundings:
+        annotation.given = GivenFile(rows, surroundings, links)
     for row in rows:
+        annotation.sources.add(row.source)
         if row.type == TRUSTED_TYPE and TRUSTED_KEY in row.attributes:
             annotation.trusted.append(Region(row.seqid, row.start, row.end))
             if row.first("genetic_code").isdecimal():
                 annotation.genetic_code = int(row.first("genetic_code"))
-        elif row.type not in _PART_TYPES and (name := row.first("ID")):
-            named[name].append(row)
-    for row in rows:
-        if row.type in _PART_TYPES:
-            for owner in _owners(path, row, named):
-                parts[owner, row.seqid, row.strand].append(row)
-    if rows and rows[-1].type in _PART_TYPES:
-        _check_last_row(path, rows[-1], named)
-    _group_genes(annotation, parts, named)
+    _sort_models(annotation, links.transcripts)
     return annotation
 
 
-def _check_last_row(path: FilePath, row: Row, named: dict[str, list[Row]]) -> None:
-    """A file cut inside its last Parent still has nine columns."""
-    parent = row.first("Parent")
-    if parent and parent not in named and any(name.startswith(parent) for name in named):
-        raise FormatError(
-            path, row.line, f"{parent!r} is only part of an id; is the file cut short?"
-        )
+def _without_evidence(rows: Iterable[Row]) -> Iterator[Row]:
+    """Leave out what no model needs: most of a MAKER file is alignments. A source's first stays."""
+    aligners: set[str] = set()
+    for row in rows:
+        kind = kind_of(row.type)
+        is_match = kind.endswith("match") and kind != ALIGNMENT
+        if not (row.source in aligners and (is_match or kind == MATCH_PART)):
+            yield row
+        if is_match:
+            aligners.add(row.source)
 
 
-def _owners(path: FilePath, part: Row, named: dict[str, list[Row]]) -> Iterable[str]:
-    owners = part.attributes.get("Parent") or (not part.is_gtf and part.attributes.get("ID")) or ()
-    if not owners and part.type == "CDS":
-        raise FormatError(
-            path, part.line, "the CDS has no Parent or transcript_id; is the file cut short?"
-        )
-    if len(owners) == 1:
-        return owners
-    known = [o for o in owners if o in named and named[o][0].type not in PROTEIN_TYPES]
-    return known or owners
-
-
-def _lookup(named: dict[str, list[Row]], name: str, place: Row) -> Row | None:
-    """The row with this ID, preferring one at `place`: joined files repeat their ids."""
-    rows = named.get(name)
-    if not rows or len(rows) == 1:
-        return rows[0] if rows else None
-    return next((r for r in rows if (r.seqid, r.strand) == (place.seqid, place.strand)), rows[0])
-
-
-def _group_genes(
-    annotation: Annotation, parts: dict[Key, list[Row]], named: dict[str, list[Row]]
-) -> None:
-    strands: dict[tuple[str, str], set[str]] = defaultdict(set)
-    for name, seqid, strand in parts:
-        strands[name, seqid].add(strand)
-    found: list[tuple[int, Key, Attributes, Transcript]] = []
-    for (name, seqid, strand), pieces in parts.items():
-        own = _lookup(named, name, pieces[0])
-        gene_id = (own.first("Parent") if own else "") or name
-        gene_row = _lookup(named, gene_id, pieces[0])
-        transcript = _transcript(name, own, pieces)
-        lineage = [row for row in (own, gene_row) if row]
-        if transcript.cds:
-            annotation.orphans += own is None and "Parent" in pieces[0].attributes
-        elif (own.type if own else "") not in _CODING_TYPES or not transcript.exons:
+def _sort_models(annotation: Annotation, features: list[Feature]) -> None:
+    loci: dict[tuple[Feature, str], list[tuple[Feature, Transcript]]] = {}
+    states_frames = False
+    for feature in features:
+        by_kind: dict[str, list[Row]] = {}
+        for part in feature.parts:
+            by_kind.setdefault(kind_of(part.type), []).append(part)
+        transcript, gene = _transcript(feature, by_kind), feature.parent
+        if not (transcript.cds or transcript.exons):
             continue
-        split = len(strands[name, seqid]) > 1 and len(named.get(name, ())) < 2
-        if reason := _rejection(transcript, lineage, pieces, split):
-            annotation.rejected.append((reason, Gene(gene_id, (transcript,))))
+        if transcript.cds:
+            states_frames |= COMPARED_WITH not in transcript.attributes
+            annotation.orphans += (
+                not (feature.row or gene.row) and "Parent" in feature.place.attributes
+            )
+        reason = _rejection(feature, by_kind)
+        if reason == NOT_CODING and not transcript.cds:
+            annotation.non_coding.append(Gene(gene.id, (transcript,)))
+        elif reason:
+            annotation.rejected.append((reason, Gene(gene.id, (transcript,))))
         else:
-            order = (own or pieces[0]).line
-            attributes = gene_row.attributes if gene_row else {}
-            found.append((order, (gene_id, seqid, strand), attributes, transcript))
+            loci.setdefault((gene, transcript.strand), []).append((feature, transcript))
 
-    grouped: dict[tuple[Key, bool], tuple[Attributes, list[Transcript]]] = {}
-    for _, key, attributes, transcript in sorted(found, key=lambda entry: entry[0]):
-        grouped.setdefault((key, bool(transcript.cds)), (attributes, []))[1].append(transcript)
-    for ((gene_id, _, _), coding), (attributes, transcripts) in grouped.items():
-        transcripts.sort(key=lambda t: "primary" not in t.attributes.get("tag", ()))
-        genes = annotation.genes if coding else annotation.exon_only
-        genes.append(Gene(gene_id, tuple(transcripts), attributes))
+    for (gene, _), members in loci.items():
+        members.sort(key=lambda member: "primary" not in member[1].attributes.get("tag", ()))
+        has_frame = any(t.cds and COMPARED_WITH not in t.attributes for _, t in members)
+        coding: list[Transcript] = []
+        others: list[Transcript] = []
+        for feature, transcript in members:
+            is_coding = transcript.cds or (not has_frame and _may_code(feature, states_frames))
+            (coding if is_coding else others).append(transcript)
+        attributes = gene.row.attributes if gene.row else {}
+        if coding:
+            genes = annotation.genes if all(t.cds for t in coding) else annotation.exon_only
+            genes.append(Gene(gene.id, tuple(coding), attributes))
+        if others:
+            annotation.non_coding.append(Gene(gene.id, tuple(others), attributes))
 
 
-def _transcript(name: str, own: Row | None, pieces: list[Row]) -> Transcript:
-    coding = [row for row in pieces if row.type == "CDS"]
-    exons = merged((r.start, r.end) for r in pieces if r.type not in ("CDS", "stop_codon"))
-    cds = phase = None
-    if coding:
-        cds = merged((r.start, r.end) for r in pieces if r.type in ("CDS", "stop_codon"))
-        first = min(coding, key=lambda row: -row.end if row.strand == "-" else row.start)
-        phase = 0 if first.phase == "." else int(first.phase)
-        exons = merged([*exons, *cds]) if exons else ()
+def _lineage(transcript: Feature) -> list[Row]:
+    """The rows that describe a transcript. In GTF, each part does so too."""
+    own = transcript.row or (transcript.place if transcript.place.is_gtf else None)
+    return [row for row in (own, transcript.parent.row) if row]
+
+
+def _biotypes(rows: list[Row]) -> list[str]:
+    return [value for row in rows for key in _BIOTYPE_KEYS if (value := row.first(key))]
+
+
+def _may_code(transcript: Feature, file_states_frames: bool) -> bool:
+    """Beside transcripts that have a CDS, one that has none must claim to be coding."""
+    if biotypes := _biotypes(_lineage(transcript)):
+        return biotypes[0] in ("protein_coding", "mRNA")
+    return not file_states_frames or kind_of(transcript.place.type) == "mrna"
+
+
+def _chain(by_kind: dict[str, list[Row]], *kinds: str) -> Chain:
+    return merged([(row.start, row.end) for kind in kinds for row in by_kind.get(kind, ())])
+
+
+def _transcript(feature: Feature, by_kind: dict[str, list[Row]]) -> Transcript:
+    own, coding = feature.row, by_kind.get(CDS, [])
+    place = (coding or feature.parts or [feature.place])[0]
+    is_alignment = ALIGNMENT in by_kind or kind_of(feature.place.type) == ALIGNMENT
+    exons = (is_alignment and _chain(by_kind, MATCH_PART)) or _chain(by_kind, EXON, ALIGNMENT)
+    cds = _chain(by_kind, CDS, STOP) if coding else ()
+    if cds and exons:
+        exons = merged([*exons, *cds])
+    elif cds and (utrs := _chain(by_kind, *UTRS)):
+        exons = merged([*utrs, *cds])
+        # A stop codon may be in neither the CDS nor the UTR.
+        exons = merged([*exons, *(gap for gap in introns_of(exons) if gap[1] - gap[0] == 3)])
     attributes = own.attributes if own else {}
     partial = attributes.get("partial_ends", ())
+    phase = _first_phase(coding)
     return Transcript(
-        name,
-        pieces[0].seqid,
-        pieces[0].strand,
-        cds or (),
+        feature.id,
+        place.seqid,
+        place.strand,
+        cds,
         exons,
         phase or 0,
         has_start="5'" not in partial,
         has_stop="3'" not in partial,
-        probability=_probability(own.score) if own else None,
+        probability=_probability(own) if own else None,
         attributes=attributes,
+        has_phase=phase is not None,
+        recoded=_recoded(coding, by_kind.get(SELENOCYSTEINE, [])),
     )
 
 
-def _probability(score: str) -> float | None:
+def _first_phase(coding: list[Row]) -> int | None:
+    """The phase at the 5' end, from the first piece that states one."""
+    passed = 0
+    for row in sorted(coding, key=lambda row: -row.end if row.strand == "-" else row.start):
+        if row.phase != ".":
+            return (int(row.phase) + passed) % 3
+        passed += row.end - row.start
+    return None
+
+
+def _recoded(coding: list[Row], selenocysteines: list[Row]) -> tuple[tuple[int, str], ...]:
+    codons = {row.start: "U" for row in selenocysteines}
+    for row in coding:
+        if exceptions := row.attributes.get("transl_except"):
+            from Bio.SeqUtils import seq1
+
+            for position, residue in _RECODED_CODON.findall(",".join(exceptions)):
+                if residue != "TERM":
+                    codons[int(position) - 1] = seq1(residue) if len(residue) == 3 else "X"
+    return tuple(codons.items())
+
+
+def _probability(row: Row) -> float | None:
+    """Another program's score may mean anything."""
     try:
-        return float(score) if 0 <= float(score) <= 1 else None
+        return float(row.score) if row.source == SOURCE and 0 <= float(row.score) <= 1 else None
     except ValueError:
         return None
 
 
-def _rejection(transcript: Transcript, lineage: list[Row], pieces: list[Row], split: bool) -> str:
+def _rejection(transcript: Feature, by_kind: dict[str, list[Row]]) -> str:
     """Why the file itself says that this is no ordinary coding transcript, if it does."""
-    if split or transcript.strand not in STRANDS:
+    lineage, coding = _lineage(transcript), by_kind.get(CDS, [])
+    if not coding and makes_no_protein(kind_of(transcript.place.type)):
+        return NOT_CODING
+    strands = {
+        row.strand for kind in (CDS, EXON, ALIGNMENT, MATCH_PART) for row in by_kind.get(kind, ())
+    }
+    if len(strands) > 1 or strands.pop() not in STRANDS:
         return "trans-spliced, or no strand"
-    kinds = " ".join(row.type for row in lineage)
-    labels = " ".join(row.first(key) for row in lineage for key in _BIOTYPE_KEYS)
-    if "pseudogen" in kinds + labels or any(row.first("pseudo") == "true" for row in lineage):
-        return "pseudogene"
-    if "transposable_element" in kinds + labels:
-        return "transposon gene"
-    if lineage and not lineage[0].type.endswith(("mRNA", "transcript", "gene", "gene_segment")):
-        return "not a coding type"
-    coding = [row for row in pieces if row.type == "CDS"]
+    labels = " ".join([*(kind_of(row.type) for row in lineage), *_biotypes(lineage)])
+    if "pseudogen" in labels or any(row.first("pseudo") == "true" for row in lineage):
+        return PSEUDOGENE
+    if "transposable_element" in labels:
+        return TRANSPOSON
+    if makes_no_protein(kind_of(transcript.place.type)):
+        return NOT_CODING
     notes = " ".join(v for row in lineage + coding[:1] for v in row.attributes.get("exception", ()))
     if any(word in notes for word in _FRAME_EXCEPTIONS):
-        return "translation exception"
-    spans = sorted({(row.start, row.end) for row in coding})
-    # A piece wholly inside another is a repeated stop codon; any other overlap shifts the frame.
-    if any(a[0] < b[0] < a[1] < b[1] for a, b in pairwise(spans)):
+        return EXCEPTION
+    # A stop codon that is repeated as a piece of its own does no harm.
+    spans = sorted({(row.start, row.end) for row in coding if row.end - row.start > 3})
+    if any(after[0] < before[1] for before, after in pairwise(spans)):
         return "overlapping CDS pieces"
     return ""
-
-
-def _link_gtf(rows: list[Row]) -> list[Row]:
-    """Give GTF rows the ID and Parent of GFF3, and add the gene and transcript rows they lack."""
-    own_row: dict[tuple[bool, Key], Row] = {}
-    spans: dict[tuple[bool, Key], Interval] = {}
-    gene_of: dict[Key, str] = {}
-    members: list[tuple[Row, bool, Key]] = []
-    for row in rows:
-        is_gene = row.type == "gene"
-        keys = ("gene_id",) if is_gene else ("transcript_id", "name")
-        bare = (BARE_ID,) if is_gene or row.type == "transcript" else ()
-        name = next(filter(None, map(row.first, (*keys, *bare))), "")
-        if not (row.is_gtf and name):
-            continue
-        key = (name, row.seqid, row.strand)
-        members.append((row, is_gene, key))
-        if is_gene or row.type.endswith(("transcript", "RNA", "transcript_variant")):
-            own_row.setdefault((is_gene, key), row)
-        if not is_gene and (gene_id := row.first("gene_id")):
-            gene_of[key] = gene_id
-    for row, is_gene, key in members:
-        gene_key = key if is_gene else (gene_of.get(key, key[0]), *key[1:])
-        for level in {(is_gene, key), (True, gene_key)}:
-            start, end = spans.get(level, (row.start, row.end))
-            spans[level] = (min(start, row.start), max(end, row.end))
-
-    ids = _unique_ids(spans)
-    added: dict[int, list[Row]] = defaultdict(list)
-    for row, is_gene, key in members:
-        gene_key = key if is_gene else (gene_of.get(key, key[0]), *key[1:])
-        for level in [(True, gene_key)] if is_gene else [(True, gene_key), (False, key)]:
-            links = {"ID": [ids[level]]} | ({} if level[0] else {"Parent": [ids[True, gene_key]]})
-            if level not in own_row:
-                start, end = spans[level]
-                kind = "gene" if level[0] else "transcript"
-                own_row[level] = replace(
-                    row, type=kind, start=start, end=end, score=".", phase=".", attributes=links
-                )
-                added[row.line].append(own_row[level])
-            elif own_row[level] is row:
-                row.attributes = links | dict(row.attributes) | links
-        if own_row[is_gene, key] is not row:
-            row.attributes = {"Parent": [ids[is_gene, key]], **row.attributes}
-    return [each for row in rows for each in (*added.get(row.line, ()), row)]
-
-
-def _unique_ids(levels: Iterable[tuple[bool, Key]]) -> dict[tuple[bool, Key], str]:
-    """GTF lets a gene share its id with a transcript; GFF3 does not. Transcripts keep theirs."""
-    ids: dict[tuple[bool, Key], str] = {}
-    taken: set[str] = set()
-    for is_gene, (name, seqid, strand) in sorted(levels):
-        choice = f"gene:{name}" if is_gene and name in taken else name
-        if choice in taken:
-            choice = f"{choice}:{seqid}:{strand}"
-        taken.add(choice)
-        ids[is_gene, (name, seqid, strand)] = choice
-    return ids

@@ -8,18 +8,19 @@ from typing import TextIO
 import numpy as np
 from Bio.SeqIO.FastaIO import SimpleFastaParser
 
-from pasif_micro.dna import DNA_LETTERS, ENCODING, INVALID, Bases
+from pasif_micro.dna import DNA_LETTERS, ENCODING, INVALID, Bases, Genome
 from pasif_micro.errors import FormatError
 from pasif_micro.formats.files import MAX_LINE_LENGTH, NOT_TEXT, FilePath, open_text
+from pasif_micro.formats.stored_genome import stored
 
 _BLOCK_SIZE = 1 << 20
 _LINE_WIDTH = 60
 _NOT_DNA = re.compile(f"[^{DNA_LETTERS}{DNA_LETTERS.lower()} \t]")
 
 
-def read_genome(path: FilePath) -> dict[str, Bases]:
+def read_genome(path: FilePath) -> Genome:
     """All sequences of a file by name, which is the header's first word."""
-    return dict(read_sequences(path))
+    return stored(read_sequences(path))
 
 
 def read_sequences(path: FilePath) -> Iterator[tuple[str, Bases]]:

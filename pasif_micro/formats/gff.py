@@ -1,45 +1,22 @@
-"""Rows of GFF3 and GTF files. `annotation` links them into genes."""
+"""Rows of GFF3 and GTF files. `linking` joins them into transcripts and genes."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import weakref
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from tempfile import SpooledTemporaryFile
 from urllib.parse import unquote
 
 from pasif_micro.errors import FormatError
+from pasif_micro.formats.attributes import Attributes, gff3_text, gtf_text, percent, written
 from pasif_micro.formats.files import FilePath, numbered_lines
 
-Attributes = Mapping[str, Sequence[str]]
-
 GFF3_HEADER = "##gff-version 3\n"
-BARE_ID = "ID"  # where AUGUSTUS's unnamed ninth column is kept
+SOURCE = "pasif"  # the second column of the rows that these tools make
 MAX_COORDINATE = 1 << 40
-_GFF3_ATTRIBUTES = re.compile(r'[\s;]*[^\s;="][^;="]*=')
-_SEPARATOR = re.compile(r"\s*;[\s;]*")
-_GTF_SEPARATOR = re.compile(r'("[^"]*")|\s*;[\s;]*')
-_GFF3_RESERVED = re.compile(r"[\x00-\x1f\x7f%;=&,]")
-_GTF_RESERVED = re.compile(r'[\x00-\x1f\x7f"]')
 _SEQID_RESERVED = re.compile(r"[\x00-\x20\x7f]|^[#>]|%(?=[0-9A-Fa-f]{2})")
-_DIALECT = {
-    "trailing semicolon": False,
-    "leading semicolon": False,
-    "semicolon in quotes": False,
-    "field separator": "\n",
-}
-_GFF3 = _DIALECT | {"fmt": "gff3", "keyval separator": "=", "quoted GFF2 values": False}
-_GTF = _DIALECT | {
-    "fmt": "gtf",
-    "keyval separator": " ",
-    "quoted GFF2 values": True,
-    "repeated keys": True,
-}
-
-
-class _AsWritten(dict[str, Sequence[str]]):
-    """GFF3 attributes that remember their text, so that they go out as they came in."""
-
-    __slots__ = ("text",)
-    text: str
+_FASTA_IN_MEMORY = 1 << 24
 
 
 @dataclass(slots=True)
@@ -67,6 +44,11 @@ class Surroundings:
 
     def __init__(self) -> None:
         self.comments: list[tuple[int, str]] = []  # with their line numbers
+        self.spellings: dict[str, str] = {}  # each sequence's name, as the file escapes it
+        self.fasta = SpooledTemporaryFile(  # noqa: SIM115
+            _FASTA_IN_MEMORY, "w+", encoding="utf-8", errors="surrogateescape"
+        )
+        weakref.finalize(self, self.fasta.close)
 
 
 def read_rows(
@@ -75,23 +57,10 @@ def read_rows(
     surroundings: Surroundings | None = None,
 ) -> Iterator[Row]:
     """The rows whose type is `wanted`. Every row is checked, and each may have its own dialect."""
-    any_row, number = False, 0
-    for number, line in numbered_lines(path):
-        if line[0] in "#>":
-            if line[0] == ">" and not any_row:
-                raise FormatError(
-                    path, number, "this is FASTA, not GFF3 or GTF; are the arguments swapped?"
-                )
-            if line[0] == ">" or line.rstrip() == "##FASTA":
-                return
-            if surroundings:
-                surroundings.comments.append((number, line))
-            continue
+    for number, line in _row_lines(path, surroundings):
         fields = line.split("\t")
         if len(fields) != 9 or line[0] == '"' or fields[8].startswith('"'):
-            if line.startswith(("track ", "browser ", '"#')):
-                continue
-            fields = _spreadsheet_fields(path, number, fields)
+            fields = _nine_fields(path, number, fields)
         try:
             start, end = int(fields[3]) - 1, int(fields[4])
         except ValueError:
@@ -103,7 +72,7 @@ def read_rows(
             ) from None
         if not 0 <= start < end <= MAX_COORDINATE:
             raise FormatError(path, number, f"{start + 1}..{end} is not a range counted from 1")
-        seqid, source, kind, _, _, score, strand, phase, text = map(str.strip, fields)
+        seqid, source, kind, _, _, score, strand, phase = map(str.strip, fields[:8])
         if strand not in ("+", "-", ".", "?") or phase not in ("0", "1", "2", "."):
             raise FormatError(
                 path,
@@ -111,15 +80,40 @@ def read_rows(
                 f"the strand must be one of + - . ? and the phase one of 0 1 2 . "
                 f"(found {strand[:20]!r} and {phase[:20]!r})",
             )
-        any_row = True
         if wanted(kind):
-            is_gtf, attributes = _parse_attributes(text)
-            if is_gtf and text.count('"') % 2:
+            attributes = written(fields[8])
+            is_gtf = attributes.is_gtf
+            if is_gtf and attributes.has_open_quote():
                 raise FormatError(path, number, "a quote is not closed; is the file cut short?")
-            seqid, source, kind = _shared_names(seqid, source, kind)
+            name, source, kind = _shared_names(seqid, source, kind)
+            if surroundings:
+                surroundings.spellings[name] = seqid
             yield Row(
-                seqid, source, kind, start, end, score, strand, phase, attributes, number, is_gtf
+                name, source, kind, start, end, score, strand, phase, attributes, number, is_gtf
             )
+
+
+def _row_lines(path: FilePath, surroundings: Surroundings | None) -> Iterator[tuple[int, str]]:
+    """Files that were joined have rows after a FASTA section, and byte order marks inside."""
+    any_row, in_fasta, number = False, False, 0
+    for number, line in numbered_lines(path):
+        line = line.removeprefix("\ufeff") or "#"
+        if line.startswith(("#", '"#', "track ", "browser ")):
+            if line.rstrip() == "##FASTA":
+                in_fasta = True
+            elif surroundings:
+                surroundings.comments.append((number, line))
+        elif line[0] == ">" or (in_fasta and "\t" not in line.strip()):
+            if not (any_row or in_fasta):
+                raise FormatError(
+                    path, number, "this is FASTA, not GFF3 or GTF; are the arguments swapped?"
+                )
+            in_fasta = True
+            if surroundings:
+                surroundings.fasta.write(f"{line}\n")
+        else:
+            any_row, in_fasta = True, False
+            yield number, line
     if not number:
         raise FormatError(path, None, "the file is empty")
 
@@ -130,10 +124,12 @@ def _shared_names(seqid: str, source: str, kind: str) -> tuple[str, str, str]:
     return unquote(seqid), source, kind
 
 
-def _spreadsheet_fields(path: FilePath, number: int, fields: list[str]) -> list[str]:
+def _nine_fields(path: FilePath, number: int, fields: list[str]) -> list[str]:
     """Undo a spreadsheet's quoted cells and empty last columns, or explain what is wrong."""
     while len(fields) > 9 and not fields[-1].strip():
         fields.pop()
+    if len(fields) > 9 and fields[9].lstrip().startswith("#") and written(fields[8]).is_gtf:
+        fields[8:] = ["\t".join(fields[8:])]
     if len(fields) != 9:
         cause = "is the file cut short?"
         if len(fields) == 1:
@@ -147,57 +143,17 @@ def _spreadsheet_fields(path: FilePath, number: int, fields: list[str]) -> list[
     ]
 
 
-@lru_cache(maxsize=1024)
-def _parse_attributes(text: str) -> tuple[bool, Attributes]:
-    from gffutils.parser import _split_keyvals
-
-    if text in ("", "."):
-        return False, {}
-    is_gtf = not _GFF3_ATTRIBUTES.match(text)
-    if is_gtf and " " not in text:
-        return True, {BARE_ID: [text.rstrip(";")]}
-    # gffutils guesses one separator for a line, and files mix ";" with "; ".
-    if is_gtf:
-        lines = _GTF_SEPARATOR.sub(lambda found: found[1] or "\n", text)
-        return True, dict(_split_keyvals(lines.strip("\n"), _GTF)[0].items())
-    attributes = _AsWritten(
-        _split_keyvals(_SEPARATOR.sub("\n", text).strip("\n"), _GFF3)[0].items()
-    )
-    attributes.text = text
-    return False, attributes
-
-
-def _percent(found: re.Match[str]) -> str:
-    return f"%{ord(found[0]):02X}"
-
-
-def _columns(row: Row) -> str:
+def _line(row: Row, attributes: str, seqid: str | None) -> str:
     return (
-        f"{_SEQID_RESERVED.sub(_percent, row.seqid)}\t{row.source}\t{row.type}\t{row.start + 1}\t"
-        f"{row.end}\t{row.score}\t{row.strand}\t{row.phase}\t"
+        f"{seqid or _SEQID_RESERVED.sub(percent, row.seqid)}\t{row.source}\t{row.type}\t"
+        f"{row.start + 1}\t{row.end}\t{row.score}\t{row.strand}\t{row.phase}\t{attributes}\n"
     )
 
 
-def gff3_line(row: Row) -> str:
-    if isinstance(row.attributes, _AsWritten):
-        return f"{_columns(row)}{row.attributes.text}\n"
-    escape = _GFF3_RESERVED.sub
-    # GFF3 has no attribute without a value.
-    text = ";".join(
-        [
-            f"{escape(_percent, key)}={','.join([escape(_percent, v) for v in values]) or '.'}"
-            for key, values in row.attributes.items()
-        ]
-    )
-    return f"{_columns(row)}{text or '.'}\n"
+def gff3_line(row: Row, seqid: str | None = None) -> str:
+    """`seqid` is the sequence's name as it is to be spelt."""
+    return _line(row, gff3_text(row.attributes), seqid)
 
 
-def gtf_line(row: Row) -> str:
-    text = " ".join(
-        [
-            f'{key.replace(" ", "_")} "{_GTF_RESERVED.sub(_percent, value)}";'
-            for key, values in row.attributes.items()
-            for value in values or [""]
-        ]
-    )
-    return f"{_columns(row)}{text}\n"
+def gtf_line(row: Row, seqid: str | None = None) -> str:
+    return _line(row, gtf_text(row.attributes), seqid)

@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pasif_micro.annotation.isoforms import placed
 from pasif_micro.dna import GeneticCode, Stretch
-from pasif_micro.genes import Chain, Gene, Transcript, clipped, merged, oriented
+from pasif_micro.formats.linking.linker import COMPARED_WITH
+from pasif_micro.genes import Chain, Gene, Transcript, oriented
 from pasif_micro.graph.structures import Structures, nodes_of
 from pasif_micro.isoforms.isoform import Isoform, likely_isoforms
 from pasif_micro.isoforms.loci import flank_for, loci_around
@@ -72,10 +74,7 @@ def choose(
     for _, group in groupby(proposals, lambda pair: pair[0].gene.seqid):
         genes, together = zip(*group, strict=True)
         for given, additions in zip(genes, selector.of_given_genes(together), strict=True):
-            added = [
-                added_transcript(isoform, given.references[number], given, model.code)
-                for isoform, number in additions
-            ]
+            added = [added_transcript(isoform, given, model.code) for isoform, _ in additions]
             yield given.gene, added
 
 
@@ -83,25 +82,11 @@ def _on_strand(chain: Chain, stretch: Stretch) -> Chain:
     return oriented(chain, stretch.strand, len(stretch.sequence))
 
 
-def added_transcript(
-    isoform: Isoform, reference: Transcript, given: GivenGene, code: GeneticCode
-) -> Transcript:
-    """With the UTRs of any given transcript that shares that end of its CDS."""
+def added_transcript(isoform: Isoform, given: GivenGene, code: GeneticCode) -> Transcript:
+    """A whole transcript, which says how it differs from the closest of the given ones."""
     stretch = given.stretch
-    beside = (
-        _on_strand(reference.cds, stretch),
-        _on_strand(reference.exons or reference.cds, stretch),
-    )
-    transcript = transcript_of("", isoform, stretch, code, beside)
-    left, right = transcript.cds[0][0], transcript.cds[-1][1]
-    donors = [reference, *given.gene.transcripts]
-    before = next(
-        (clipped(t.exons, 0, left) for t in donors if t.cds[0][0] == left and t.complete), ()
-    )
-    after = next(
-        (clipped(t.exons, right, t.end) for t in donors if t.cds[-1][1] == right and t.complete), ()
-    )
-    attributes = {**transcript.attributes, "compared_with": [reference.id]}
-    return replace(
-        transcript, exons=merged([*before, *transcript.cds, *after]), attributes=attributes
-    )
+    whole = [transcript for transcript in given.gene.transcripts if transcript.complete]
+    beside, exons, events = placed(isoform.cds, whole, len(stretch.sequence))
+    transcript = transcript_of("", isoform, stretch, code, (_on_strand(beside.cds, stretch), exons))
+    attributes = {**transcript.attributes, "events": events, COMPARED_WITH: [beside.id]}
+    return replace(transcript, exons=_on_strand(exons, stretch), attributes=attributes)

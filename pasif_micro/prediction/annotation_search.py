@@ -6,10 +6,12 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple, TypeVar
 
-from pasif_micro.annotation.assembly import check_assembly, check_frames
-from pasif_micro.annotation.frames import has_inner_stop, with_checked_ends
-from pasif_micro.dna import Bases, GeneticCode, Stretch
-from pasif_micro.formats.annotation import Annotation
+from pasif_micro.annotation.assembly import check_frames
+from pasif_micro.annotation.settling import described, report_unused, ruled_out, set_aside, settle
+from pasif_micro.dna import GeneticCode, Genome, Stretch
+from pasif_micro.errors import FormatError, log
+from pasif_micro.formats.annotation import EXCEPTION, Annotation
+from pasif_micro.formats.stored_genome import stored
 from pasif_micro.genes import STRANDS, Gene, Transcript, oriented
 from pasif_micro.isoforms.loci import flank_for, limits_between
 from pasif_micro.model.model import Model
@@ -42,29 +44,27 @@ def search_annotation(
     signals: SignalSource | None = None,
 ) -> list[Extended]:
     """Each coding gene on the genome, in the annotation's order."""
-    sequences = dict(sequences_of(genome))
-    lengths = {name: len(sequence) for name, sequence in sequences.items()}
-    check_assembly(annotation.path, annotation.genes, lengths)
-    check_frames(annotation.path, annotation.genes, sequences, model.code)
-    genes = [
-        checked
-        for gene in annotation.genes
-        if gene.end <= lengths.get(gene.seqid, 0)
-        and (checked := _checked(gene, sequences[gene.seqid], model.code))
-    ]
+    sequences = stored(sequences_of(genome))
+    genes = _readable_genes(annotation, sequences, model.code)
     if options.strategy == "graph":
         results = _search(model, genes, sequences, options, signals)
     else:
         results = _climb(model, genes, sequences, options)
     found = {id(gene): added for gene, added in results}
 
-    taken = {row.first("ID") for row in annotation.rows} | {
-        t.id for g in genes for t in g.transcripts
-    }
-    known = {(t.seqid, t.strand, t.cds) for gene in genes for t in gene.transcripts}
+    taken = _ids_in(annotation)
+    given = [*genes, *annotation.genes, *(gene for _, gene in annotation.rejected)]
+    known = {(t.seqid, t.strand, t.cds) for gene in given for t in gene.transcripts}
+    # Where a file states no CDS, another frame in the same exons is no other transcript.
+    unframed = {(t.seqid, t.strand, t.exons) for g in annotation.exon_only for t in g.transcripts}
     selector, extended = options.selector(model), []
     for gene in genes:
-        added = [t for t in found.get(id(gene), ()) if (t.seqid, t.strand, t.cds) not in known]
+        added = [
+            t
+            for t in found.get(id(gene), ())
+            if (t.seqid, t.strand, t.cds) not in known
+            and (t.seqid, t.strand, t.exons) not in unframed
+        ]
         added = added[: selector.capped(1 + len(added)) - 1]
         known |= {(t.seqid, t.strand, t.cds) for t in added}
         stem = f"{gene.id}.{id_word(options.id_prefix)}"
@@ -75,38 +75,38 @@ def search_annotation(
 def _search(
     model: Model,
     genes: list[Gene],
-    sequences: dict[str, Bases],
+    sequences: Genome,
     options: Options,
     signals: SignalSource | None,
 ) -> Iterator[tuple[Gene, list[Transcript]]]:
     model.sensors, model.ranker  # noqa: B018  (built once, before threads share them)
-    tasks = list(_tasks(genes, sequences, flank_for(model.search.genes.max_intron)))
+    tasks = _tasks(genes, sequences, flank_for(model.search.genes.max_intron))
     work = partial(propose, model, options=options, signals=signals)
-    proposals = _results(work, tasks, options.window // 2, options.threads)
+    proposals = _results(work, tasks, genes, options.window // 2, options.threads)
     return choose(model, proposals, options)
 
 
 def _climb(
-    model: Model, genes: list[Gene], sequences: dict[str, Bases], options: Options
+    model: Model, genes: list[Gene], sequences: Genome, options: Options
 ) -> Iterator[tuple[Gene, list[Transcript]]]:
     search = HillSearch(model, options)
 
     def climbed(task: GivenGene) -> tuple[Gene, list[Transcript]]:
         _, isoforms = search(task.stretch)
-        longest = task.references[0]
-        return task.gene, [added_transcript(each, longest, task, model.code) for each in isoforms]
+        return task.gene, [added_transcript(each, task, model.code) for each in isoforms]
 
-    tasks = list(_tasks(genes, sequences, _CLIMBING_FLANK))
-    return _results(lambda job: list(map(climbed, job)), tasks, 1, options.threads)
+    tasks = _tasks(genes, sequences, _CLIMBING_FLANK)
+    return _results(lambda job: list(map(climbed, job)), tasks, genes, 1, options.threads)
 
 
 def _results(
     work: Callable[[list[GivenGene]], list[Result]],
-    tasks: list[GivenGene],
+    tasks: Iterator[GivenGene],
+    genes: list[Gene],
     job_size: int,
     threads: int,
 ) -> Iterator[Result]:
-    with progress("searching", "gene", len(tasks)) as bar:
+    with progress("searching", "gene", sum(bool(_references(gene)) for gene in genes)) as bar:
         for results in in_order(work, batched(tasks, lambda task: task.cost, job_size), threads):
             yield from results
             bar.update(len(results))
@@ -120,15 +120,45 @@ def _free_id(stem: str, taken: set[str]) -> str:
     return f"{stem}{number}"
 
 
-def _checked(gene: Gene, sequence: Bases, code: GeneticCode) -> Gene | None:
-    checked = [with_checked_ends(transcript, sequence, code) for transcript in gene.transcripts]
-    readable = [
-        with_sequences(t, sequence, code) for t in checked if not has_inner_stop(t, sequence, code)
+def _ids_in(annotation: Annotation) -> set[str]:
+    genes = [*annotation.models, *(gene for _, gene in ruled_out(annotation))]
+    ids = {gene.id for gene in genes} | {t.id for gene in genes for t in gene.transcripts}
+    if annotation.given:
+        ids |= {transcript.id for transcript in annotation.given.links.transcripts}
+        ids |= {row.first("ID") for row in annotation.given.rows}
+    return ids
+
+
+def _readable_genes(annotation: Annotation, genome: Genome, code: GeneticCode) -> list[Gene]:
+    """The transcripts that can be translated, with their sequences."""
+    genes, unused = [], set_aside(annotation)
+    for gene, results in settle(annotation, genome, code):
+        unused += [(problem, transcript.id) for transcript, problem in results if problem]
+        readable = [with_sequences(t, genome[t.seqid], code) for t, why in results if not why]
+        if readable:
+            genes.append(replace(gene, transcripts=tuple(readable)))
+    check_frames(annotation.path, annotation.genes, genome, code)
+    if not genes:
+        raise FormatError(annotation.path, None, f"it has no usable gene ({described(unused)})")
+    report_unused(annotation.path, unused, "neither translated nor searched")
+    unsearched = [
+        (EXCEPTION if gene.primary.recoded else "partial", gene.id)
+        for gene in genes
+        if not _references(gene)
     ]
-    return replace(gene, transcripts=tuple(readable)) if readable else None
+    if unsearched:
+        why = described(unsearched)
+        log.warning(f"{len(unsearched)} of {len(genes)} genes cannot gain isoforms ({why})")
+    return genes
 
 
-def _tasks(genes: list[Gene], sequences: dict[str, Bases], flank: int) -> Iterator[GivenGene]:
+def _references(gene: Gene) -> list[Transcript]:
+    """The transcripts that a search can start from, the longest first."""
+    whole = [t for t in gene.distinct_isoforms() if t.complete and not t.recoded]
+    return sorted(whole, key=lambda t: (-t.cds_length, t.cds))[:_MOST_REFERENCES]
+
+
+def _tasks(genes: list[Gene], sequences: Genome, flank: int) -> Iterator[GivenGene]:
     genes_on: dict[tuple[str, str], list[Gene]] = defaultdict(list)
     for gene in genes:
         genes_on[gene.seqid, gene.strand].append(gene)
@@ -139,11 +169,9 @@ def _tasks(genes: list[Gene], sequences: dict[str, Bases], flank: int) -> Iterat
             limits = limits_between(spans, length) if spans else []
             reached = -TILE
             for index in sorted(range(len(spans)), key=spans.__getitem__):
-                whole = [t for t in neighbours[index].distinct_isoforms() if t.complete]
-                if whole:
+                if references := _references(neighbours[index]):
                     start = max(spans[index][0] - flank, limits[index][0])
                     end = min(spans[index][1] + flank, limits[index][1])
-                    whole.sort(key=lambda transcript: (-transcript.cds_length, transcript.cds))
                     cost = min(end - start + TILE, max(end - reached, end - start), length)
                     stretch, reached = Stretch(seqid, sequence, strand, start, end), end
-                    yield GivenGene(neighbours[index], stretch, whole[:_MOST_REFERENCES], cost)
+                    yield GivenGene(neighbours[index], stretch, references, cost)

@@ -8,9 +8,12 @@ from typing import TYPE_CHECKING
 
 from pasif_micro.errors import log
 from pasif_micro.formats.annotation import Annotation
+from pasif_micro.formats.extending.writer import Addition, write_with_additions
+from pasif_micro.formats.extensions import named_format
 from pasif_micro.formats.fasta import write_record
 from pasif_micro.formats.files import create_text
-from pasif_micro.formats.gene_writer import FeatureWriter, gene_rows, with_new_isoforms, write_genes
+from pasif_micro.formats.gene_writer import FeatureWriter, gene_rows, write_genes
+from pasif_micro.formats.linking.linker import COMPARED_WITH
 from pasif_micro.formats.pieces import end_line
 from pasif_micro.genes import Gene
 from pasif_micro.prediction.provenance import Header
@@ -29,8 +32,8 @@ class Destination:
 
     @property
     def dialect(self) -> str:
-        named = [name for name in ("gtf", "xml") if f".{name}" in self.genes.suffixes]
-        return self.format or next(iter(named), "gff3")
+        named = named_format(self.genes)
+        return self.format or (named if named in ("gtf", "xml") else "gff3")
 
 
 def write_predicted(genes: Iterable[Gene], destination: Destination, header: Header) -> None:
@@ -61,10 +64,14 @@ def write_extended(
 ) -> None:
     whole = (replace(gene, transcripts=(*gene.transcripts, *added)) for gene, added in extended)
     count = sum(1 for _ in _with_sequences_written(whole, destination))
-    isoforms = [(gene.id, transcript) for gene, added in extended for transcript in added]
+    additions = []
+    for gene, added in extended:
+        by_id = {transcript.id: transcript for transcript in gene.transcripts}
+        additions += [Addition(t, by_id[t.attributes[COMPARED_WITH][0]]) for t in added]
+    assert given.given, "the annotation must be read with its rows"
     with create_text(destination.genes) as out:
-        FeatureWriter(out, destination.dialect).write(with_new_isoforms(given.rows, isoforms))
-    log.info(f"added {len(isoforms)} isoforms to {count} coding genes")
+        write_with_additions(out, given.given, additions, destination.dialect)
+    log.info(f"added {len(additions)} isoforms to {count} coding genes")
 
 
 def _with_sequences_written(genes: Iterable[Gene], destination: Destination) -> Iterator[Gene]:

@@ -53,7 +53,7 @@ def transcript_of(
 
 def with_sequences(transcript: Transcript, sequence: Bases, code: GeneticCode) -> Transcript:
     bases = spliced(sequence, transcript.cds, transcript.strand)[transcript.phase :]
-    protein = code.translate(bases[: len(bases) - 3 * transcript.has_stop])
+    protein = code.protein(transcript, sequence)
     return replace(transcript, coding_sequence=decode(bases), protein=protein)
 
 

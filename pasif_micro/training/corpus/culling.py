@@ -3,22 +3,19 @@
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
-from pasif_micro.annotation.assembly import check_assembly, check_frames
-from pasif_micro.annotation.frames import has_inner_stop, with_checked_ends, with_reading_frame
+from pasif_micro.annotation.assembly import check_frames
+from pasif_micro.annotation.frames import INNER_STOP, NO_SEQUENCE, Settled
+from pasif_micro.annotation.settling import NO_CDS, report_unused, ruled_out, set_aside, settle
 from pasif_micro.dna import GeneticCode, Genome, genetic_code
-from pasif_micro.errors import FormatError, PasifError, log
-from pasif_micro.formats.annotation import Annotation, read_annotation
+from pasif_micro.errors import FormatError, PasifError
+from pasif_micro.formats.annotation import EXCEPTION, NOT_GENES, Annotation, read_annotation
 from pasif_micro.formats.fasta import read_genome
 from pasif_micro.formats.files import FilePath
-from pasif_micro.genes import Gene, Transcript, introns_of
+from pasif_micro.genes import FreeNames, Gene, Transcript, introns_of
 from pasif_micro.training.corpus.corpus import Corpus
 
 MIN_INTRON = 10  # shorter gaps patch a frameshift in the assembly
-INNER_STOP = "stop codon inside the CDS"
-NO_SEQUENCE = "sequence not in the genome"
 DUPLICATE = "duplicate"
-# These say that no protein is made there. Any other dropped model may hide a real gene.
-NOT_GENES = ("pseudogene", "transposon gene", "not a coding type")
 
 
 @dataclass
@@ -27,6 +24,7 @@ class CullReport:
 
     genes: Counter[tuple[str, str]] = field(default_factory=Counter)
     transcripts: Counter[tuple[str, str]] = field(default_factory=Counter)
+    dropped: list[tuple[str, str]] = field(default_factory=list)  # reason and id, but no duplicates
 
     def rows(self) -> list[tuple[str, str, int, int]]:
         fates = sorted(self.transcripts, key=lambda fate: (fate[0] != "kept", fate[1]))
@@ -46,7 +44,19 @@ def load_corpus(
 ) -> Corpus:
     """Read a culler's GFF3. Any other annotation is culled first, with the defaults."""
     genome, annotation = read_genome(genome_path), read_annotation(gff_path)
-    return cull(genome, annotation, annotation.genetic_code or default_code)[0]
+    return culled(genome, annotation, annotation.genetic_code or default_code)
+
+
+def culled(
+    genome: Genome,
+    annotation: Annotation,
+    code_number: int | None = None,
+    completeness: str = "auto",
+) -> Corpus:
+    """`cull`, for a tool that shows no table: what is dropped goes to the log."""
+    corpus, report = cull(genome, annotation, code_number, completeness)
+    report_unused(annotation.path, report.dropped)
+    return corpus
 
 
 def cull(
@@ -59,39 +69,34 @@ def cull(
     from pasif_micro.training.corpus.trust import trusted_regions
 
     code = genetic_code(code_number or annotation.genetic_code or 1)
-    models = annotation.genes or annotation.exon_only
-    if not models and not annotation.rejected:
-        raise FormatError(annotation.path, None, "found no gene with CDS or exon rows")
-    check_assembly(annotation.path, models, {name: len(bases) for name, bases in genome.items()})
-    if annotation.orphans:
-        log.warning(f"{annotation.orphans} transcripts have a Parent that no row defines")
-
-    report, kept, doubtful = CullReport(), [], []
+    models = annotation.models
+    report, kept, doubtful = CullReport(dropped=set_aside(annotation)), [], []
     seen: set[object] = set()
-    for gene in models:
+    for gene, results in settle(annotation, genome, code):
         fates, survivors = [], []
-        for transcript in gene.transcripts:
-            checked, problem = _check(transcript, genome, code)
+        for transcript, result in zip(gene.transcripts, results, strict=True):
+            checked, problem = result.transcript, _objection(result)
             structure = (checked.seqid, checked.strand, checked.cds, checked.exons or checked.cds)
             if not problem and structure in seen:
                 problem = DUPLICATE
             if problem:
                 fates.append(("dropped", problem))
+                report.dropped += [(problem, transcript.id)] if problem != DUPLICATE else []
                 doubtful += [transcript] if problem not in (DUPLICATE, NO_SEQUENCE) else []
             else:
                 seen.add(structure)
                 fates.append(("kept", "complete" if checked.complete else "partial"))
-                survivors.append(checked)
+                survivors.append(replace(checked, attributes={}, probability=None))
         report.transcripts.update(fates)
         report.genes[min(fates, key=lambda fate: (fate[0] != "kept", fate[1]))] += 1
         if survivors:
             kept.append(Gene(gene.id, tuple(sorted(survivors, key=_longest_complete_first))))
     counted = {gene.id for gene in models}
-    for reason, gene in annotation.rejected:
-        report.transcripts["dropped", reason] += 1
+    for reason, gene in ruled_out(annotation):
+        report.transcripts["dropped", reason] += len(gene.transcripts)
         report.genes["dropped", reason] += gene.id not in counted
         counted.add(gene.id)
-        doubtful += [gene.primary] if reason not in NOT_GENES else []
+        doubtful += [gene.primary] if reason not in (*NOT_GENES, NO_CDS) else []
     _check_yield(annotation.path, models, genome, code, report)
 
     order = {name: index for index, name in enumerate(genome)}
@@ -110,38 +115,24 @@ def _longest_complete_first(transcript: Transcript) -> tuple[object, ...]:
     return (not transcript.complete, -transcript.cds_length, transcript.cds, transcript.id)
 
 
-def _check(transcript: Transcript, genome: Genome, code: GeneticCode) -> tuple[Transcript, str]:
-    if transcript.seqid not in genome:
-        return transcript, NO_SEQUENCE
-    sequence = genome[transcript.seqid]
-    if transcript.end > len(sequence):
-        return transcript, "past the end of the sequence"
-    if transcript.cds:
-        checked = with_checked_ends(transcript, sequence, code)
-    elif framed := with_reading_frame(transcript, sequence, code):
-        checked = framed
-    else:
-        return transcript, "no long reading frame"
-    if any(end - start < MIN_INTRON for start, end in introns_of(checked.cds)):
-        return transcript, f"intron under {MIN_INTRON} bases"
-    if checked.cds_length < 6:
-        return transcript, "CDS under 6 bases"
-    if has_inner_stop(checked, sequence, code):
-        return transcript, INNER_STOP
-    return replace(checked, attributes={}, probability=None), ""
+def _objection(result: Settled) -> str:
+    """Why a transcript is unfit to learn from, if it is."""
+    transcript, problem = result
+    if problem not in ("", INNER_STOP):
+        return problem
+    if any(end - start < MIN_INTRON for start, end in introns_of(transcript.cds)):
+        return f"intron under {MIN_INTRON} bases"
+    if transcript.cds_length < 6:
+        return "CDS under 6 bases"
+    return problem or (EXCEPTION if transcript.recoded else "")
 
 
 def _with_unique_ids(genes: list[Gene]) -> list[Gene]:
     """Transcripts keep their ids; a gene, or a repeat of an id, gives way."""
-    uses: Counter[str] = Counter()
-
-    def unique(name: str) -> str:
-        uses[name] += 1
-        return name if uses[name] == 1 else unique(f"{name}-{uses[name]}")
-
-    isoforms = [tuple(replace(t, id=unique(t.id)) for t in gene.transcripts) for gene in genes]
+    names = FreeNames()
+    isoforms = [tuple(replace(t, id=names.claim(t.id)) for t in g.transcripts) for g in genes]
     return [
-        Gene(unique(f"gene:{gene.id}" if gene.id in uses else gene.id), transcripts)
+        Gene(names.claim_for_gene(gene.id), transcripts)
         for gene, transcripts in zip(genes, isoforms, strict=True)
     ]
 

@@ -16,10 +16,12 @@ from pasif_micro.errors import log
 from pasif_micro.genes import (
     STRANDS,
     Gene,
+    Interval,
     Region,
     Transcript,
     by_sequence,
     clipped,
+    merged,
     oriented,
     subtracted,
 )
@@ -30,6 +32,8 @@ _WEAK_SCORE, _STRONG_SCORE = 6.0, 12.0
 _SURE_FLANK = 150  # DNA this near a complete end belongs to that gene
 _REACH = 20_000  # an incomplete annotation says nothing about DNA further from its genes
 _BLOCK = 1 << 22
+_HASH_PRIME = 1_000_003
+_MOST_WORDS = 4_000_000
 _WORD = 8  # codons; a stretch that shares such words with several others is a repeat
 
 
@@ -45,14 +49,15 @@ def trusted_regions(
     land = [Region(s, 0, len(corpus.genome[s])) for s in {gene.seqid for gene in corpus.genes}]
 
     if completeness != "complete":
-        unexplained, share = _unexplained(corpus, [*doubtful, *(g.primary for g in not_genes)])
+        others = [*doubtful, *(gene.primary for gene in not_genes)]
+        unexplained, share = _unexplained(corpus, others, margin)
         if completeness == "incomplete" or share < COMPLETE_SHARE:
             log.info(
                 f"the annotation explains {share:.0%} of the gene-like DNA; "
                 "what it leaves out will not be taken as intergenic"
             )
-            holes += [Region(r.seqid, r.start - margin, r.end + margin) for r in unexplained]
-            land = [Region(g.seqid, g.start - _REACH, g.end + _REACH) for g in corpus.genes]
+            holes += unexplained
+            land = _near_genes(corpus)
 
     sure = by_sequence(_own_span(gene) for gene in corpus.genes)
     holes_on, land_on = by_sequence(holes), by_sequence(land)
@@ -85,15 +90,24 @@ def _beyond_open_ends(transcript: Transcript, size: int) -> Iterator[Region]:
         yield Region(transcript.seqid, end, end + size)
 
 
-def _unexplained(corpus: Corpus, others: list[Transcript]) -> tuple[list[Region], float]:
-    """Gene-like stretches outside every model, and the share of clear ones that lie inside."""
+def _near_genes(corpus: Corpus) -> list[Region]:
+    return [Region(gene.seqid, gene.start - _REACH, gene.end + _REACH) for gene in corpus.genes]
+
+
+def _unexplained(
+    corpus: Corpus, others: list[Transcript], margin: int
+) -> tuple[list[Region], float]:
+    """Gene-like stretches near genes but outside every model, each with its margins, and the share
+    of all clear stretches that lie inside a model."""
     weights = _codon_pair_weights(corpus)
     models = by_sequence(Region(t.seqid, t.start, t.end) for t in [*corpus.transcripts(), *others])
     coding = by_sequence(Region(t.seqid, *piece) for t in corpus.transcripts() for piece in t.cds)
+    near = by_sequence(_near_genes(corpus))
     unexplained: list[Region] = []
-    clear: list[tuple[bool, NDArray[np.int64]]] = []
+    clear = _ClearStretches()
     for seqid in {gene.seqid: None for gene in corpus.genes}:
         sequence = corpus.genome[seqid]
+        holes: list[Interval] = []
         for strand in STRANDS:
             for offset in range(0, len(sequence), _BLOCK):
                 codons = codons_at(strand_slice(sequence, strand, offset, offset + _BLOCK))
@@ -103,12 +117,48 @@ def _unexplained(corpus: Corpus, others: list[Transcript]) -> tuple[list[Region]
                     )
                     inside = bool(clipped(models[seqid], start, end))
                     if not inside:
-                        unexplained.append(Region(seqid, start, end))
+                        holes += clipped(near[seqid], start - margin, end + margin)
                     if score >= _STRONG_SCORE and (
                         not inside or clipped(coding[seqid], start, end)
                     ):
-                        clear.append((inside, _words(codons[low:high:3])))
-    return unexplained, _explained_share(clear)
+                        clear.add(inside, codons[low:high:3])
+        unexplained += [Region(seqid, *hole) for hole in merged(holes)]
+    return unexplained, clear.explained_share()
+
+
+class _ClearStretches:
+    """The words of stretches. A large genome keeps a sample of the words, with all their copies."""
+
+    def __init__(self) -> None:
+        self._stretches: list[tuple[bool, NDArray[np.int64]]] = []
+        self._size = 0
+        self._one_in = 1
+
+    def add(self, inside: bool, codons: NDArray[np.uint8]) -> None:
+        self._keep(inside, _words(codons))
+        if self._size > _MOST_WORDS:
+            stretches, self._stretches, self._size = self._stretches, [], 0
+            self._one_in *= 2
+            for stretch in stretches:
+                self._keep(*stretch)
+
+    def _keep(self, inside: bool, words: NDArray[np.int64]) -> None:
+        if self._one_in > 1:
+            words = words[words % _HASH_PRIME % self._one_in == 0]
+        if len(words):
+            self._stretches.append((inside, words))
+            self._size += len(words)
+
+    def explained_share(self) -> float:
+        clear = self._stretches
+        if not clear:
+            return 1.0
+        sizes = np.array([len(words) for _, words in clear])
+        everything = np.concatenate([words for _, words in clear])
+        _, which, copies = np.unique(everything, return_inverse=True, return_counts=True)
+        repeated = np.add.reduceat((copies[which] > 2).astype(int), np.cumsum(sizes) - sizes)
+        inside = np.array([inside for inside, _ in clear])[repeated < 0.05 * sizes]
+        return float(inside.mean()) if len(inside) else 1.0
 
 
 def _words(codons: NDArray[np.uint8]) -> NDArray[np.int64]:
@@ -116,17 +166,6 @@ def _words(codons: NDArray[np.uint8]) -> NDArray[np.int64]:
         return np.zeros(1, np.int64)
     windows = np.lib.stride_tricks.sliding_window_view(codons.astype(np.int64), _WORD)
     return np.unique(windows @ CODON_COUNT ** np.arange(_WORD))
-
-
-def _explained_share(clear: list[tuple[bool, NDArray[np.int64]]]) -> float:
-    if not clear:
-        return 1.0
-    sizes = np.array([len(words) for _, words in clear])
-    everything = np.concatenate([words for _, words in clear])
-    _, which, copies = np.unique(everything, return_inverse=True, return_counts=True)
-    repeated = np.add.reduceat((copies[which] > 2).astype(int), np.cumsum(sizes) - sizes)
-    inside = np.array([inside for inside, _ in clear])[repeated < 0.05 * sizes]
-    return float(inside.mean()) if len(inside) else 1.0
 
 
 def _codon_pair_weights(corpus: Corpus) -> NDArray[np.float64]:

@@ -13,7 +13,7 @@ from pasif_micro.formats.fasta import read_genome
 from pasif_micro.formats.files import FilePath
 from pasif_micro.genes import Gene
 from pasif_micro.training.corpus.corpus import Corpus
-from pasif_micro.training.corpus.culling import cull
+from pasif_micro.training.corpus.culling import culled
 
 DECOY_OF = "decoy_of"
 MOST_MOVED = 5
@@ -51,7 +51,7 @@ def load_structures(
         decoys = [gene for gene in annotation.genes if DECOY_OF in gene.attributes]
         annotation.genes = [gene for gene in annotation.genes if DECOY_OF not in gene.attributes]
         if annotation.genes or not decoys:
-            structures += cull(genome, annotation, code_number, "complete")[0].genes
+            structures += culled(genome, annotation, code_number, "complete").genes
         check_assembly(path, decoys, lengths)
         structures += [gene for gene in decoys if gene.end <= lengths.get(gene.seqid, 0)]
     return genome, structures

@@ -3,7 +3,6 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from pasif_micro.annotation.assembly import check_assembly
 from pasif_micro.dna import Genome
 from pasif_micro.errors import PasifError
 from pasif_micro.formats.annotation import Annotation
@@ -71,7 +70,6 @@ def corpus_of_alignments(
     path: FilePath, genes: list[Gene], genome: Genome, code_number: int | None
 ) -> tuple[Corpus, list[Gene]]:
     """The genes that have a reading frame, and those that have none."""
-    check_assembly(path, genes, {name: len(sequence) for name, sequence in genome.items()})
     corpus, _ = cull(genome, Annotation(path, exon_only=genes), code_number, "incomplete")
     framed = {gene.id for gene in corpus.genes}
     return corpus, [gene for gene in genes if gene.id not in framed]

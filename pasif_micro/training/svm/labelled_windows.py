@@ -6,13 +6,14 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from pasif_micro.annotation.assembly import check_assembly
+from pasif_micro.annotation.settling import report_unused, require_models
 from pasif_micro.errors import FormatError, log
 from pasif_micro.formats.aligned_genomes import (
     AlignedGenomes,
 )
 from pasif_micro.formats.annotation import Annotation
 from pasif_micro.formats.window_table import Windows, WindowTable
-from pasif_micro.genes import Region, by_sequence, clipped, introns_of
+from pasif_micro.genes import STRANDS, Gene, Region, by_sequence, clipped, introns_of
 from pasif_micro.svm.windows import Sites, Span, candidates, windows_at
 from pasif_micro.training.corpus.culling import MIN_INTRON
 
@@ -25,7 +26,10 @@ def labelled_windows(
     seed: int,
 ) -> WindowTable:
     """Every annotated GT and AG, and a uniform sample of the others."""
-    genes = annotation.genes + annotation.exon_only
+    genes = _spliced_genes(annotation)
+    if not genes:
+        require_models(annotation)
+    report_unused(annotation.path, ((why, gene.primary.id) for why, gene in annotation.rejected))
     if len({gene.seqid for gene in genes}) == 1:
         alignment.name_sequence(genes[0].seqid)
     check_assembly(annotation.path, genes, alignment.lengths)
@@ -52,6 +56,11 @@ def labelled_windows(
     return WindowTable(alignment.genomes, by_kind)
 
 
+def _spliced_genes(annotation: Annotation) -> list[Gene]:
+    """A splice site is one whether or not its transcript codes."""
+    return annotation.models + [gene for gene in annotation.non_coding if gene.strand in STRANDS]
+
+
 class _Pools:
     """The true sites and the possible decoys of one kind, a region at a time."""
 
@@ -59,7 +68,7 @@ class _Pools:
         self._alignment, self._path, self._kind = alignment, annotation.path, kind
         self._trusted = by_sequence(annotation.trusted)
         ends: dict[str, set[int]] = defaultdict(set)
-        for gene in annotation.genes + annotation.exon_only:
+        for gene in _spliced_genes(annotation):
             minus, sites = gene.strand == "-", ends[gene.seqid]
             for transcript in gene.transcripts:
                 for start, end in introns_of(transcript.exons or transcript.cds):
