@@ -48,25 +48,16 @@ def settled(transcript: Transcript, genome: Genome, code: GeneticCode) -> Settle
 
 
 def _with_phase(transcript: Transcript, sequence: Bases, code: GeneticCode) -> Settled:
-    stated = _with_checked_ends(transcript, sequence, code)
-    is_open = "*" not in code.protein(stated, sequence)
-    if is_open and (transcript.has_phase or stated.has_start):
-        return Settled(stated)
-    others = (
-        _with_checked_ends(replace(transcript, phase=phase), sequence, code)
-        for phase in range(3)
-        if phase != transcript.phase
-    )
-    fitting = [stated] * is_open + [t for t in others if "*" not in code.protein(t, sequence)]
-    stopped = [t for t in fitting if t.has_stop]
-    if transcript.has_phase:
-        # Some programs write 0 for every phase. It takes a stop codon to overrule them, and
-        # nothing does where the stated frame has a start codon.
-        fitting = [] if stated.has_start else stopped
-    fitting = stopped if len(fitting) > 1 and stopped else fitting
+    first = _with_checked_ends(transcript, sequence, code)
+    is_open = "*" not in code.protein(first, sequence)
+    if transcript.has_phase or (first.has_start and is_open):
+        return Settled(first, "" if is_open else INNER_STOP)
+    others = [_with_checked_ends(replace(transcript, phase=p), sequence, code) for p in (1, 2)]
+    fitting = [first] * is_open + [t for t in others if "*" not in code.protein(t, sequence)]
+    fitting = [t for t in fitting if t.has_stop] or fitting
     if len(fitting) == 1:
-        return Settled(fitting[0])
-    return Settled(stated, UNKNOWN_PHASE if fitting and not transcript.has_phase else INNER_STOP)
+        return Settled(replace(fitting[0], has_phase=True))
+    return Settled(first, UNKNOWN_PHASE if fitting else INNER_STOP)
 
 
 def _with_checked_ends(transcript: Transcript, sequence: Bases, code: GeneticCode) -> Transcript:

@@ -172,7 +172,7 @@ def _transcript(feature: Feature, by_kind: dict[str, list[Row]]) -> Transcript:
         exons = merged([*exons, *(gap for gap in introns_of(exons) if gap[1] - gap[0] == 3)])
     attributes = own.attributes if own else {}
     partial = attributes.get("partial_ends", ())
-    phase = _first_phase(coding)
+    phase = _first_phase(coding) if coding else 0
     return Transcript(
         feature.id,
         place.seqid,
@@ -190,13 +190,14 @@ def _transcript(feature: Feature, by_kind: dict[str, list[Row]]) -> Transcript:
 
 
 def _first_phase(coding: list[Row]) -> int | None:
-    """The phase at the 5' end, from the first piece that states one."""
-    passed = 0
-    for row in sorted(coding, key=lambda row: -row.end if row.strand == "-" else row.start):
-        if row.phase != ".":
-            return (int(row.phase) + passed) % 3
-        passed += row.end - row.start
-    return None
+    """The phase at the 5' end, if the pieces agree on it: some programs write 0 for every one."""
+    stated = {(row.start, row.end): row.phase for row in coding}
+    implied, passed = set(), 0
+    for (start, end), phase in sorted(stated.items(), reverse=coding[0].strand == "-"):
+        if phase != "." and (end - start > 3 or not passed):  # a stop codon may be repeated
+            implied.add((int(phase) + passed) % 3)
+        passed += end - start
+    return implied.pop() if len(implied) == 1 else None
 
 
 def _recoded(coding: list[Row], selenocysteines: list[Row]) -> tuple[tuple[int, str], ...]:

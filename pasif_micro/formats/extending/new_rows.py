@@ -12,12 +12,13 @@ from pasif_micro.formats.row_types import CDS, EXON, START, STOP, UTR, UTR3, UTR
 from pasif_micro.genes import Transcript, clipped, merged, subtracted
 
 _GENE_KEYS = ("locus_tag", "old_locus_tag", "locus", "symbol", "gbkey")
-_NAME_KEYS = ("transcript_id", "transcript_name")
+_NAME_KEYS = ("transcript_id", "transcript_name", "protein_id", "Name")
+_PART_NAME_KEYS = ("ID", "Name", "exon_id")
 _NUMBER_KEYS = ("exon_number", "rank")
 # A gene and its transcript may agree on these, and they are still not true of a new isoform.
 _OWN_KEYS = frozenset(
-    {"ID", "Parent", "Name", "Alias", "Note", "note", "tag", "level", "version", "exception"}
-    | {"partial", "start_range", "end_range", "protein_id", "transl_except"}
+    {"ID", "Parent", "Alias", "Note", "note", "tag", "level", "version", "exception"}
+    | {"partial", "start_range", "end_range", "transl_except"}
 )
 
 
@@ -62,8 +63,6 @@ def new_feature(isoform: Transcript, given: Feature, layout: Layout) -> Feature:
     own.attributes = (
         own_links | _inherited(template, given, isoform.id) | own_links | dict(own.attributes)
     )
-    if given.row and "Name" in given.row.attributes:
-        own.attributes |= {"Name": [isoform.id]}
     exons = (isoform.exons or isoform.cds)[:: -1 if isoform.strand == "-" else 1]
     for part in parts:
         kind = kind_of(part.type)
@@ -71,9 +70,9 @@ def new_feature(isoform: Transcript, given: Feature, layout: Layout) -> Feature:
         number = next(n for n, exon in enumerate(exons, 1) if exon[0] <= part.start < exon[1])
         attributes = part_links | _inherited(template, given, isoform.id) | part_links
         attributes |= {key: [str(number)] for key in _NUMBER_KEYS if key in template.attributes}
-        if kind in (EXON, CDS) and "ID" in template.attributes and not template.is_gtf:
-            name = f"{isoform.id}.cds" if kind == CDS else f"{isoform.id}.exon{number}"
-            attributes = {"ID": [name], **attributes}
+        name = [f"{isoform.id}.cds" if kind == CDS else f"{isoform.id}.exon{number}"]
+        if kind in (EXON, CDS):
+            attributes |= {key: name for key in _PART_NAME_KEYS if key in template.attributes}
         part.attributes = attributes
     for row in (own, *parts):
         row.is_gtf = given.place.is_gtf

@@ -39,11 +39,12 @@ def by_cds(transcript: Feature, labels: Mapping[int, CdsLabel]) -> list[Feature]
         groups = by_product
     else:
         return [transcript]
-    others = [row for row in transcript.parts if row.line not in labels]
-    return [
-        replace(transcript, name=name, parts=[*rows, *(r for r in others if _suits(r, rows))])
-        for name, rows in groups.items()
-    ]
+    parts = {name: list(rows) for name, rows in groups.items()}
+    for part in transcript.parts:
+        if part.line not in labels:
+            for name in _sharing(part, groups):
+                parts[name].append(part)
+    return [replace(transcript, name=name, parts=rows) for name, rows in parts.items()]
 
 
 def _name_pieces(by_id: Mapping[str, list[Row]]) -> bool:
@@ -56,14 +57,17 @@ def _name_pieces(by_id: Mapping[str, list[Row]]) -> bool:
     return len(starts) == 1 or min(ends) - max(starts) < 6
 
 
-def _suits(part: Row, coding: list[Row]) -> bool:
-    """Exons are shared, but a start or stop codon belongs to the CDS that ends there."""
+def _sharing(part: Row, groups: Mapping[str, list[Row]]) -> list[str]:
+    """Exons are shared, but a start or stop codon belongs to the CDS that ends nearest to it."""
     kind = kind_of(part.type)
     if kind not in (START, STOP):
-        return True
+        return list(groups)
     at_left = (kind == START) != (part.strand == "-")
-    end = min(row.start for row in coding) if at_left else max(row.end for row in coding)
-    return not gap(part, (end, end))
+    gaps = {}
+    for name, rows in groups.items():
+        end = min(row.start for row in rows) if at_left else max(row.end for row in rows)
+        gaps[name] = gap(part, (end, end))
+    return [name for name in gaps if gaps[name] == min(gaps.values())]
 
 
 def by_copy(transcript: Feature) -> list[Feature]:
