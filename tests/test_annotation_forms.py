@@ -48,7 +48,8 @@ def notes(text):
     return {
         (row[0], row[3] * (row[2] not in GENE_TYPES), note)
         for row in given_rows(text)
-        for note in re.findall('note "(.*?)"', row[8]) or map(unquote, re.findall("note=([^;]*)", row[8]))
+        for note in re.findall('note "(.*?)"', row[8])
+        or map(unquote, re.findall("note=([^;]*)", row[8]))
     }
 
 

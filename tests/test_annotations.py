@@ -61,6 +61,36 @@ DIALECTS = {
     "JGI": pieces('name "t"; proteinId 7; note "a#1"'),
     "AUGUSTUS": line("gene", 11, 77, "g") + line("transcript", 11, 77, "t") + pieces(GTF),
     "mixed separators": HEAD + pieces("Note=a b; ID=c;Parent=t;"),
+    "rows after a FASTA section": "##gff-version 3\n"
+    + line("contig", 1, 87, "ID=s")
+    + "##FASTA\n>s\nACGT\n\ufeff##gff-version 3\n"
+    + HEAD
+    + pieces("Parent=t"),
+    "trailing comments": pieces(GTF + ' # transcript_id "u"; 5" end'),
+    "quotes inside values": pieces('note "a \\"b\\"; c"; product "the "best" one"; ' + GTF),
+    "no semicolons": pieces('gene_id "g" transcript_id "t"'),
+    "only a gene_id": pieces('gene_id "t"; transcript_id "";'),
+    "a CDS with only an ID": pieces("ID=t"),
+    "a CDS under its gene": line("gene", 11, 77, "ID=t") + pieces("Parent=t"),
+    "a gene in an operon": line("operon", 1, 80, "ID=o")
+    + line("gene", 11, 77, "ID=t;Parent=o")
+    + pieces("Parent=t"),
+    "a CDS under its exons": HEAD
+    + "".join(
+        line("exon", a, b, f"ID=e{a};Parent=t") + line("CDS", a, b, f"Parent=e{a}", phase)
+        for a, b, phase in CDS
+    ),
+    "a CDS under its protein": HEAD
+    + line("polypeptide", 11, 77, "ID=p;Derives_from=t")
+    + pieces("Parent=p"),
+    "an mRNA in two rows": line("gene", 11, 77, "ID=g")
+    + line("mRNA", 11, 19, "ID=t;Parent=g")
+    + line("mRNA", 40, 77, "ID=t;Parent=g")
+    + pieces("Parent=t"),
+    "types in lower case": HEAD.lower().replace("id=", "ID=").replace("parent", "Parent")
+    + pieces("Parent=t", kind="cds"),
+    "0 for every phase": pieces("Parent=t", [(a, b, 0) for a, b, _ in CDS]),
+    "UTRs but no exons": pieces(GTF, WITHOUT_STOP) + line("3UTR", 78, 85, GTF),
     "FASTA tail": HEAD + "##FASTAMK comment\n" + pieces("Parent=t") + "##FASTA\n>s\nACGT\n",
     "bare FASTA tail": HEAD + pieces("Parent=t") + ">s\nACGT\n",
     "spreadsheet": "".join(
@@ -125,6 +155,42 @@ def test_partial_gene_keeps_its_phase(cull):
     assert tags(rows(text, "mRNA")[0])["partial_ends"] == "5',3'"
 
 
+@pytest.mark.parametrize("phases", [(".", "."), (".", 2), (0, 0)])
+def test_a_phase_that_is_left_out_is_found(cull, phases):
+    spans = [(42, 49, phases[0]), (70, 77, phases[1])]
+    assert cull(pieces("Parent=t", spans))[1] == {"t": "FDHW"}
+
+
+SHORTER = [(14, 19, 0), *CDS[1:]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        HEAD + pieces("ID=a;Parent=t") + pieces("ID=b;Parent=t", SHORTER),
+        HEAD + pieces("Parent=t;Derives_from=a") + pieces("Parent=t;Derives_from=b", SHORTER),
+        HEAD + pieces("Parent=t") + HEAD + pieces("Parent=t", SHORTER),
+        pieces(GTF) + pieces(GTF.replace('"g"', '"h"'), SHORTER),
+    ],
+    ids=["CDS ids", "polycistronic", "joined files", "gene ids"],
+)
+def test_one_id_may_hold_two_transcripts(cull, text):
+    assert sorted(cull(text)[1].values()) == [PROTEIN[1:], PROTEIN]
+
+
+@pytest.mark.parametrize("clue", ["stop_codon", "exon_number"])
+def test_copies_of_a_gene_may_share_its_ids(cull, clue):
+    text = ""
+    for shift in (0, len(DNA)):
+        for number, (a, b, phase) in enumerate(CDS, 1):
+            extra = f' exon_number "{number}";' * (clue == "exon_number")
+            text += line("CDS", a + shift, b + shift, GTF + extra, phase)
+        text += line("stop_codon", 75 + shift, 77 + shift, GTF, 0) * (clue == "stop_codon")
+    culled, proteins, _ = cull(text, dna=DNA * 2)
+    assert proteins == {"t": PROTEIN, "t-2": PROTEIN}
+    assert len(rows(culled, "gene")) == 2
+
+
 @pytest.mark.parametrize(
     ("bad", "reason"),
     [
@@ -136,6 +202,9 @@ def test_partial_gene_keeps_its_phase(cull):
         (pieces("Parent=b;exception=ribosomal slippage"), "translation exception"),
         (pieces("Parent=b", [(11, 19, 0), (18, 30, 0)]), "overlapping CDS pieces"),
         (pieces("Parent=b", [(11, 19, 0), (22, 30, 0)]), "intron under 10 bases"),
+        (line("tRNA", 11, 77, "ID=b") + pieces("Parent=b"), "not a coding type"),
+        (line("transcript", 11, 77, "ID=b") + pieces("Parent=b", kind="exon"), "no CDS"),
+        (pieces('transcript_id "b"; gene_biotype "pseudogene";'), "pseudogene"),
         (line("pseudogenic_transcript", 11, 77, "ID=b") + pieces("Parent=b"), "pseudogene"),
     ],
 )
@@ -145,11 +214,15 @@ def test_dropped_models_are_counted_by_reason(cull, bad, reason):
     assert rows(report)[2][:3] == ["dropped", reason, "1"]
 
 
-def test_alignments_without_cds_get_a_reading_frame(cull):
+@pytest.mark.parametrize("has_parts", [False, True])
+def test_alignments_without_cds_get_a_reading_frame(cull, has_parts):
     dna = "TAAATG" + "GCT" * 40 + INTRON + "GAT" * 40 + "TAGC" + "TAAC" * 5
     matches = line("cDNA_match", 1, 126, "ID=m;Target=e 1 126") + line(
         "cDNA_match", 147, 280, "ID=m"
     )
+    if has_parts:
+        parts = matches.replace("cDNA_match", "match_part").replace("ID=", "Parent=")
+        matches = line("cDNA_match", 1, 280, "ID=m") + parts
     dna = dna.replace("GCTGCTGCTGCTGCT", "CTAACTAAGCTAGCT").replace("GATGATGATGAT", "GTAACTAAGCTA")
     text, proteins, _ = cull(matches, dna=dna)
     assert len(proteins["m"]) == 81

@@ -1,6 +1,5 @@
 """Linking by ID and Parent."""
 
-from collections import Counter
 from functools import cached_property
 
 from pasif_micro.errors import FormatError
@@ -8,7 +7,6 @@ from pasif_micro.formats.gff import Row
 from pasif_micro.formats.linking.features import (
     Feature,
     FeatureIndex,
-    gap,
 )
 from pasif_micro.formats.linking.linker import Linker
 from pasif_micro.formats.row_types import (
@@ -49,7 +47,7 @@ class Gff3Linker(Linker):
             or kind_of(each.place.type) == ALIGNMENT
         ]
         self._attach_other_children(set(transcripts))
-        return self._joined(transcripts)
+        return transcripts
 
     def _owners(self, part: Row) -> list[Feature]:
         names = part.attributes.get("Parent")
@@ -60,11 +58,12 @@ class Gff3Linker(Linker):
             if kind == CDS:
                 raise self._no_owner(part)
             return []
+        if len(names) == 1:
+            return self._named_by(names[0], part)
         owners = [owner for name in names for owner in self._named_by(name, part)]
-        if len(owners) > 1:  # TAIR makes the protein a second parent
-            known = [o for o in owners if o.row and kind_of(o.row.type) != PROTEIN]
-            return list(dict.fromkeys(known or owners))
-        return owners
+        # TAIR makes the protein a second parent.
+        known = [o for o in owners if o.row and kind_of(o.row.type) != PROTEIN]
+        return list(dict.fromkeys(known or owners))
 
     def _named_by(self, name: str, part: Row) -> list[Feature]:
         if found := self._transcripts.find(name, part):
@@ -108,25 +107,6 @@ class Gff3Linker(Linker):
                 for name in each.place.attributes.get("Parent", ()):
                     if (owner := self._transcripts.find(name, each.place)) in transcripts and owner:
                         owner.parts.append(each.place)
-
-    def _joined(self, transcripts: list[Feature]) -> list[Feature]:
-        """Rows with one ID that lie apart within one gene are one discontinuous transcript."""
-        first: dict[tuple[str, Feature], Feature] = {}
-        named = Counter(each.name for each in transcripts)
-        kept = []
-        for each in transcripts:
-            row = each.row
-            if (
-                row
-                and named[each.name] > 1
-                and (gene := self._find_gene(row.first("Parent"), each))
-            ):
-                earlier = first.setdefault((each.name, gene), each)
-                if gap(earlier.place, (row.start, row.end)):
-                    earlier.parts += [row, *each.parts]
-                    continue
-            kept.append(each)
-        return kept
 
     def _gene_names(self, transcript: Feature) -> list[str]:
         row = transcript.place

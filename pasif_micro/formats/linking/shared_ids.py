@@ -18,9 +18,15 @@ class CdsLabel(NamedTuple):
     product: str
 
 
+_BLANK = CdsLabel("", "")
+
+
 def cds_label(row: Row) -> CdsLabel:
-    product = row.first("Derives_from") or row.first("protein_id")
-    return CdsLabel("" if row.is_gtf else row.first("ID"), product)
+    get = row.attributes.get
+    own, product = not row.is_gtf and get("ID"), get("Derives_from") or get("protein_id")
+    return (
+        CdsLabel(own[0] if own else "", product[0] if product else "") if own or product else _BLANK
+    )
 
 
 def by_cds(transcript: Feature, labels: Mapping[int, CdsLabel]) -> list[Feature]:
