@@ -69,6 +69,7 @@ def test_every_form_gives_the_same_genes(seed, tmp_path):
     protein_file = tmp_path / "p.faa"
 
     def cull(annotation):
+        protein_file.unlink(missing_ok=True)
         options = ["--proteins", protein_file, "--completeness", "complete"]
         return run("gff-culler", genome, annotation, *options)
 
@@ -82,6 +83,7 @@ def test_every_form_gives_the_same_genes(seed, tmp_path):
 
     for dialect in ("gff3", "gtf"):
         options = ["--min-probability", 0, "--max-isoforms", 3, "--proteins", protein_file]
+        protein_file.unlink()
         extended = search(genome, "--annotation", given, "--format", dialect, *options)
         written = records(protein_file.read_text())
         assert sorted(p for name, p in written.items() if ".pasif" not in name) == proteins

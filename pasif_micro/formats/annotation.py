@@ -22,7 +22,16 @@ from pasif_micro.formats.row_types import (
     kind_of,
     makes_no_protein,
 )
-from pasif_micro.genes import STRANDS, Chain, Gene, Region, Transcript, introns_of, merged
+from pasif_micro.genes import (
+    STRANDS,
+    Chain,
+    Gene,
+    Region,
+    Transcript,
+    bases_before,
+    introns_of,
+    merged,
+)
 
 TRUSTED_TYPE, TRUSTED_KEY = "region", "trusted_for_training"
 TRANSCRIPT_BIOTYPE_KEYS = ("biotype", "transcript_biotype", "transcript_type")
@@ -192,11 +201,12 @@ def _transcript(feature: Feature, by_kind: dict[str, list[Row]]) -> Transcript:
 def _first_phase(coding: list[Row]) -> int | None:
     """The phase at the 5' end, if the pieces agree on it: some programs write 0 for every one."""
     stated = {(row.start, row.end): row.phase for row in coding}
-    implied, passed = set(), 0
-    for (start, end), phase in sorted(stated.items(), reverse=coding[0].strand == "-"):
-        if phase != "." and (end - start > 3 or not passed):  # a stop codon may be repeated
-            implied.add((int(phase) + passed) % 3)
-        passed += end - start
+    pieces = sorted(stated, reverse=coding[0].strand == "-")
+    implied = {
+        (int(stated[start, end]) + before) % 3
+        for (start, end), before in zip(pieces, bases_before(pieces, 0), strict=False)
+        if stated[start, end] != "." and (end - start > 3 or not before)  # not a repeated stop
+    }
     return implied.pop() if len(implied) == 1 else None
 
 

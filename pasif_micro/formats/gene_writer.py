@@ -13,6 +13,7 @@ from pasif_micro.genes import (
     Interval,
     Region,
     Transcript,
+    bases_before,
     clipped,
     oriented,
     spliced_part,
@@ -69,13 +70,14 @@ def transcript_rows(transcript: Transcript, layout: Layout) -> list[Row]:
     scores = dict(zip(transcript.cds, transcript.cds_probabilities, strict=False))
     scores_by_start = {_on(transcript, [piece])[0][0]: score for piece, score in scores.items()}
     for kind, type_ in layout.part_types.items():
-        parts, phase = [], 0 if kind == STOP else transcript.phase
-        for start, end in _pieces(transcript, kind, layout):
-            (span,) = _on(transcript, [(start, end)])
-            score = {CDS: scores_by_start.get(start), EXON: scores.get(span)}.get(kind)
+        parts, pieces = [], _pieces(transcript, kind, layout)
+        passed = bases_before(pieces, 0 if kind == STOP else transcript.phase)
+        for piece, before in zip(pieces, passed, strict=False):
+            (span,) = _on(transcript, [piece])
+            score = {CDS: scores_by_start.get(piece[0]), EXON: scores.get(span)}.get(kind)
             parts.append(_row(transcript, type_, span, score))
             if kind in (CDS, START, STOP):
-                parts[-1].phase, phase = str(phase), (phase - (end - start)) % 3
+                parts[-1].phase = str(-before % 3)
         rows += parts[:: -1 if transcript.strand == "-" else 1]
     return rows
 

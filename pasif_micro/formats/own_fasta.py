@@ -19,6 +19,7 @@ _BETWEEN_WORDS = re.compile(r'[;=,"]')
 def is_own_fasta(path: Path, annotations: Iterable[Path]) -> bool:
     """Whether it has our layout, and only names that a search coins or that `annotations` hold."""
     # An isoform that is added to a gene has the gene's name, a dot and more.
+    # A repeated id has a hyphen and a number.
     unexplained: dict[str, set[str]] = {}
     try:
         for number, line in numbered_lines(path):
@@ -26,7 +27,8 @@ def is_own_fasta(path: Path, annotations: Iterable[Path]) -> bool:
                 return False
             if line[0] == ">" and not _PREDICTED_NAME.fullmatch(line):
                 name = unquote(line[1:])
-                unexplained[name] = {name, name.rpartition(".")[0] or name}
+                stems = {name, name.rpartition(".")[0] or name}
+                unexplained[name] = stems | {re.sub(r"-\d+$", "", stem) for stem in stems}
         wanted = set().union(*unexplained.values())
         for annotation in annotations:
             if unexplained and annotation.is_file():  # a pipe can be read just once

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from pasif_micro.formats.annotation import TRANSCRIPT_BIOTYPE_KEYS
+from pasif_micro.formats.attributes import BARE_ID
 from pasif_micro.formats.gene_writer import LAYOUTS, Layout, transcript_rows
 from pasif_micro.formats.gff import SOURCE, Row
 from pasif_micro.formats.linking.features import Feature
@@ -17,7 +18,7 @@ _PART_NAME_KEYS = ("ID", "Name", "exon_id")
 _NUMBER_KEYS = ("exon_number", "rank")
 # A gene and its transcript may agree on these, and they are still not true of a new isoform.
 _OWN_KEYS = frozenset(
-    {"ID", "Parent", "Alias", "Note", "note", "tag", "level", "version", "exception"}
+    {"Alias", "Note", "note", "tag", "level", "version", "exception"}
     | {"partial", "start_range", "end_range", "transl_except"}
 )
 
@@ -60,15 +61,13 @@ def new_feature(isoform: Transcript, given: Feature, layout: Layout) -> Feature:
     own, *parts = transcript_rows(isoform, layout)
     own_links, part_links = _links(isoform.id, given)
     template = given.row or given.place
-    own.attributes = (
-        own_links | _inherited(template, given, isoform.id) | own_links | dict(own.attributes)
-    )
+    own.attributes = own_links | _inherited(template, given, isoform.id) | dict(own.attributes)
     exons = (isoform.exons or isoform.cds)[:: -1 if isoform.strand == "-" else 1]
     for part in parts:
         kind = kind_of(part.type)
         template = (given.of_kind(kind) or given.of_kind(EXON) or given.parts)[0]
         number = next(n for n, exon in enumerate(exons, 1) if exon[0] <= part.start < exon[1])
-        attributes = part_links | _inherited(template, given, isoform.id) | part_links
+        attributes = part_links | _inherited(template, given, isoform.id)
         attributes |= {key: [str(number)] for key in _NUMBER_KEYS if key in template.attributes}
         name = [f"{isoform.id}.cds" if kind == CDS else f"{isoform.id}.exon{number}"]
         if kind in (EXON, CDS):
@@ -83,8 +82,12 @@ def _links(name: str, given: Feature) -> tuple[dict[str, Sequence[str]], dict[st
     """For the transcript's row, and for its parts."""
     gene = given.parent
     if given.place.is_gtf:
-        links: dict[str, Sequence[str]] = {"gene_id": [gene.name], "transcript_id": [name]}
-        return links, links
+        # The given levels may disagree on the gene's id; each new row agrees with its like.
+        own_gene, parts_gene = (
+            row.first("gene_id") or gene.name for row in (given.place, given.parts[0])
+        )
+        link: dict[str, Sequence[str]] = {"transcript_id": [name]}
+        return {"gene_id": [own_gene], **link}, {"gene_id": [parts_gene], **link}
     own: dict[str, Sequence[str]] = {"ID": [name]}
     if gene.row or (given.row and "Parent" in given.row.attributes):
         own["Parent"] = [gene.row.first("ID") if gene.row else gene.name]
@@ -97,20 +100,16 @@ def _inherited(template: Row, given: Feature, name: str) -> dict[str, Sequence[s
     of_gene = gene.row.attributes if gene.row else {}
     attributes: dict[str, Sequence[str]] = {}
     for key, values in template.attributes.items():
+        if key in ("ID", "Parent", BARE_ID) or (template.is_gtf and key == "gene_id"):
+            continue
         if key in _NAME_KEYS:
             attributes[key] = [name]
         elif key in TRANSCRIPT_BIOTYPE_KEYS:
             attributes[key] = values if values == ["mRNA"] else ["protein_coding"]
         elif key == "transcript_source":
             attributes[key] = [SOURCE]
-        elif (
-            "gene" in key.lower() or key in _GENE_KEYS or (key == "name" and values == [gene.name])
-        ):
+        elif "gene" in key.lower() or key in _GENE_KEYS or values == [gene.name]:
             attributes[key] = values
-        elif (
-            key
-            and key not in _OWN_KEYS
-            and (shared := [v for v in values if v in of_gene.get(key, ())])
-        ):
+        elif key not in _OWN_KEYS and (shared := [v for v in values if v in of_gene.get(key, ())]):
             attributes[key] = shared
     return attributes

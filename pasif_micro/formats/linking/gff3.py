@@ -4,10 +4,7 @@ from functools import cached_property
 
 from pasif_micro.errors import FormatError
 from pasif_micro.formats.gff import Row
-from pasif_micro.formats.linking.features import (
-    Feature,
-    FeatureIndex,
-)
+from pasif_micro.formats.linking.features import Feature, FeatureIndex
 from pasif_micro.formats.linking.linker import Linker
 from pasif_micro.formats.row_types import (
     ALIGNMENT,
@@ -122,6 +119,6 @@ class Gff3Linker(Linker):
             above = self._genes.find(found.place.first("Parent"), found.place, is_gene=True)
             if above and above.is_gene:
                 return above
-            if found.parts:
+            if found.of_kind(*STRUCTURAL):
                 return None
         return found

@@ -2,20 +2,9 @@
 
 from pasif_micro.formats.attributes import BARE_ID
 from pasif_micro.formats.gff import Row
-from pasif_micro.formats.linking.features import (
-    Feature,
-    gap,
-    opposed,
-    other_gene,
-)
+from pasif_micro.formats.linking.features import Feature, gap, opposed, other_gene
 from pasif_micro.formats.linking.linker import Linker
-from pasif_micro.formats.row_types import (
-    CDS,
-    PARTS,
-    is_gene,
-    is_transcript,
-    kind_of,
-)
+from pasif_micro.formats.row_types import CDS, PARTS, is_gene, is_transcript, kind_of
 
 
 class GtfLinker(Linker):

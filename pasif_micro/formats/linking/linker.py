@@ -1,23 +1,15 @@
 """The steps of linking that GFF3 and GTF share."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from pasif_micro.errors import FormatError
 from pasif_micro.formats.files import FilePath
 from pasif_micro.formats.gff import SOURCE, Row
-from pasif_micro.formats.linking.features import (
-    Childless,
-    Feature,
-    FeatureIndex,
-)
+from pasif_micro.formats.linking.features import Childless, Feature, FeatureIndex, gap
 from pasif_micro.formats.linking.shared_ids import CdsLabel, by_cds, by_copy, cds_label
-from pasif_micro.formats.row_types import (
-    CDS,
-    is_transcript,
-    kind_of,
-)
+from pasif_micro.formats.row_types import CDS, is_transcript, kind_of
 from pasif_micro.genes import overlap_groups
 
 COMPARED_WITH = "compared_with"  # an added isoform names a given one, and so its gene
@@ -53,13 +45,31 @@ class Linker:
     def link(self, rows: list[Row]) -> Links:
         transcripts = [
             copy
-            for whole in self._attach(rows)
+            for whole in self._joined(self._attach(rows))
             for transcript in by_cds(whole, self._labels)
             for copy in by_copy(transcript)
         ]
         self._find_genes(transcripts)
         genes = [t.gene for t in transcripts if t.gene] + [f for f in self._with_rows if f.is_gene]
         return Links(list(dict.fromkeys(genes)), transcripts)
+
+    def _joined(self, transcripts: list[Feature]) -> list[Feature]:
+        """Rows with one id that lie apart in one gene are one discontinuous transcript."""
+        uses = Counter(each.name for each in transcripts)
+        first: dict[tuple[str, Feature], Feature] = {}
+        kept = []
+        for each in transcripts:
+            if each.row and uses[each.name] > 1 and (gene := self._gene_with_row(each)):
+                earlier = first.setdefault((each.name, gene), each)
+                if gap(earlier.place, (each.row.start, each.row.end)):
+                    earlier.parts += [each.row, *each.parts]
+                    continue
+            kept.append(each)
+        return kept
+
+    def _gene_with_row(self, transcript: Feature) -> Feature | None:
+        found = (self._find_gene(name, transcript) for name in self._gene_names(transcript))
+        return next(filter(None, found), None)
 
     def _add_part(self, transcript: Feature, row: Row) -> None:
         transcript.parts.append(row)
@@ -95,11 +105,9 @@ class Linker:
         for transcript in transcripts:
             if transcript.gene:
                 continue
-            names = self._gene_names(transcript)
-            found = (self._find_gene(name, transcript) for name in names)
-            if gene := next(filter(None, found), None):
+            if gene := self._gene_with_row(transcript):
                 transcript.gene, gene.is_gene = gene, True
-            elif names:
+            elif names := self._gene_names(transcript):
                 lost[names[0], transcript.place.seqid, transcript.place.strand].append(transcript)
             else:
                 nameless.append(transcript)

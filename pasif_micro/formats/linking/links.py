@@ -5,9 +5,7 @@ from collections.abc import Sequence
 
 from pasif_micro.formats.files import FilePath
 from pasif_micro.formats.gff import Row
-from pasif_micro.formats.linking.features import (
-    Feature,
-)
+from pasif_micro.formats.linking.features import Feature
 from pasif_micro.formats.linking.gff3 import Gff3Linker
 from pasif_micro.formats.linking.gtf import GtfLinker
 from pasif_micro.formats.linking.linker import Links
