@@ -1,10 +1,12 @@
 """Linking by gene_id and transcript_id."""
 
+from collections import defaultdict
+
 from pasif_micro.formats.attributes import BARE_ID
 from pasif_micro.formats.gff import Row
 from pasif_micro.formats.linking.features import Feature, gap, opposed, other_gene
 from pasif_micro.formats.linking.linker import Linker
-from pasif_micro.formats.row_types import CDS, PARTS, is_gene, is_transcript, kind_of
+from pasif_micro.formats.row_types import CDS, PARTS, STRUCTURAL, is_gene, is_transcript, kind_of
 
 
 class GtfLinker(Linker):
@@ -22,12 +24,11 @@ class GtfLinker(Linker):
             else:
                 parts.append(row)
         self._check_last_row(parts)
-        for row in parts:
+        for row in self._without_spanning_rows(parts):
             if owner := self._owner(row):
                 self._add_part(owner, row)
         self._join_rows_without_gene()
-        implied = [self._with_own_row(each) for each in self._unadopted()]
-        return [*implied, *(each for each in self._with_rows if not each.is_gene)]
+        return [*self._unadopted(), *(each for each in self._with_rows if not each.is_gene)]
 
     @staticmethod
     def _name(row: Row) -> str:
@@ -63,15 +64,24 @@ class GtfLinker(Linker):
         for key in [key for key in self._implied if not key[-1] and key[:-1] in with_gene]:
             with_gene[key[:-1]].parts += self._implied.pop(key).parts
 
-    @staticmethod
-    def _with_own_row(transcript: Feature) -> Feature:
-        """Whatever its type, a row that spans all of a transcript's others is its own."""
-        for row in transcript.parts:
-            if kind_of(row.type) not in PARTS and (row.start, row.end) == transcript.span:
-                transcript.place = transcript.row = row
-                transcript.parts = [part for part in transcript.parts if part is not row]
-                break
-        return transcript
+    def _without_spanning_rows(self, parts: list[Row]) -> list[Row]:
+        """Whatever its type, a row that spans all of a transcript's exons and CDS is its own."""
+        unknown: dict[tuple[str, str], list[Row]] = defaultdict(list)
+        for row in parts:
+            name = kind_of(row.type) not in PARTS and self._name(row)
+            if name and not self._transcripts.find(name, row):
+                unknown[name, row.seqid].append(row)
+        inside: dict[tuple[str, str], list[Row]] = defaultdict(list)
+        for row in parts if unknown else ():
+            if kind_of(row.type) in STRUCTURAL and (key := (self._name(row), row.seqid)) in unknown:
+                inside[key].append(row)
+        own_lines = set()
+        for key, children in inside.items():
+            row = max(unknown[key], key=lambda each: each.end - each.start)
+            if all(row.start <= child.start and child.end <= row.end for child in children):
+                self._with_rows.append(self._transcripts.add(Feature(key[0], row, row)))
+                own_lines.add(row.line)
+        return [row for row in parts if row.line not in own_lines]
 
     def _gene_names(self, transcript: Feature) -> list[str]:
         names = (row.first("gene_id") for row in (*transcript.parts[:1], transcript.place))

@@ -26,15 +26,13 @@ from pasif_micro.genes import (
     subtracted,
 )
 from pasif_micro.training.corpus.corpus import Corpus
+from pasif_micro.training.corpus.stretch_words import StretchWords
 
 COMPLETE_SHARE = 0.6
 _WEAK_SCORE, _STRONG_SCORE = 6.0, 12.0
 _SURE_FLANK = 150  # DNA this near a complete end belongs to that gene
 _REACH = 20_000  # an incomplete annotation says nothing about DNA further from its genes
 _BLOCK = 1 << 22
-_HASH_PRIME = 1_000_003
-_MOST_WORDS = 4_000_000
-_WORD = 8  # codons; a stretch that shares such words with several others is a repeat
 
 
 def trusted_regions(
@@ -104,7 +102,7 @@ def _unexplained(
     coding = by_sequence(Region(t.seqid, *piece) for t in corpus.transcripts() for piece in t.cds)
     near = by_sequence(_near_genes(corpus))
     unexplained: list[Region] = []
-    clear = _ClearStretches()
+    clear = StretchWords()
     for seqid in {gene.seqid: None for gene in corpus.genes}:
         sequence = corpus.genome[seqid]
         holes: list[Interval] = []
@@ -123,49 +121,7 @@ def _unexplained(
                     ):
                         clear.add(inside, codons[low:high:3])
         unexplained += [Region(seqid, *hole) for hole in merged(holes)]
-    return unexplained, clear.explained_share()
-
-
-class _ClearStretches:
-    """The words of stretches. A large genome keeps a sample of the words, with all their copies."""
-
-    def __init__(self) -> None:
-        self._stretches: list[tuple[bool, NDArray[np.int64]]] = []
-        self._size = 0
-        self._one_in = 1
-
-    def add(self, inside: bool, codons: NDArray[np.uint8]) -> None:
-        self._keep(inside, _words(codons))
-        if self._size > _MOST_WORDS:
-            stretches, self._stretches, self._size = self._stretches, [], 0
-            self._one_in *= 2
-            for stretch in stretches:
-                self._keep(*stretch)
-
-    def _keep(self, inside: bool, words: NDArray[np.int64]) -> None:
-        if self._one_in > 1:
-            words = words[words % _HASH_PRIME % self._one_in == 0]
-        if len(words):
-            self._stretches.append((inside, words))
-            self._size += len(words)
-
-    def explained_share(self) -> float:
-        clear = self._stretches
-        if not clear:
-            return 1.0
-        sizes = np.array([len(words) for _, words in clear])
-        everything = np.concatenate([words for _, words in clear])
-        _, which, copies = np.unique(everything, return_inverse=True, return_counts=True)
-        repeated = np.add.reduceat((copies[which] > 2).astype(int), np.cumsum(sizes) - sizes)
-        inside = np.array([inside for inside, _ in clear])[repeated < 0.05 * sizes]
-        return float(inside.mean()) if len(inside) else 1.0
-
-
-def _words(codons: NDArray[np.uint8]) -> NDArray[np.int64]:
-    if len(codons) < _WORD:
-        return np.zeros(1, np.int64)
-    windows = np.lib.stride_tricks.sliding_window_view(codons.astype(np.int64), _WORD)
-    return np.unique(windows @ CODON_COUNT ** np.arange(_WORD))
+    return unexplained, clear.share_inside()
 
 
 def _codon_pair_weights(corpus: Corpus) -> NDArray[np.float64]:
