@@ -128,6 +128,11 @@ def test_dialects(cull, dialect, tmp_path):
         write(given, DIALECTS[dialect])
 
 
+def test_a_fasta_section_may_have_a_chromosome_on_one_line(cull):
+    text = HEAD + "##FASTA\n>s\n" + "ACGT" * 5_000_000 + "\n" + pieces("Parent=t")
+    assert cull(text)[1] == {"t": PROTEIN}
+
+
 def test_stop_codon_across_an_intron(cull):
     dna = DNA[:75] + INTRON + DNA[75:]
     exons = pieces("Parent=t", [*CDS[:2], (70, 75, "."), (96, 100, ".")], "exon")

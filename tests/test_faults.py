@@ -225,6 +225,7 @@ def test_fuzzed_files_never_crash(tmp_path):
         (gff3.encode(), ["gff-culler", genome, path]),
         (gtf.encode(), ["gff-culler", genome, path]),
         (gtf.encode(), ["evaluate", path, genes, "--genome", genome]),
+        (gtf.encode(), ["isoform-search", genome, "--species", "fly", "--annotation", path]),
         (search(genome, "--format", "xml").encode(), ["evaluate", path, genes]),
         (search(genome).encode(), ["gff-merge", path]),
         (

@@ -41,6 +41,7 @@ from pasif_micro.interface.microtool import microtool
         options={"tsv": "a table", "json": "JSON"},
     ),
     replace(GENETIC_CODE, advanced=True),
+    memory_mb=4096,
 )
 def tool(
     predicted: Path,

@@ -23,6 +23,7 @@ from pasif_micro.interface.microtool import microtool
         format=TSV,
         advanced=True,
     ),
+    memory_mb=4096,
 )
 def tool(
     genome: Path,

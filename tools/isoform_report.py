@@ -33,6 +33,7 @@ from pasif_micro.interface.microtool import microtool
         advanced=True,
     ),
     replace(GENETIC_CODE, advanced=True),
+    memory_mb=4096,
 )
 def tool(
     predicted: Path,

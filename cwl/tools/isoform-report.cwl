@@ -15,7 +15,7 @@ hints:
           - 0.1.0
   ResourceRequirement:
     coresMin: 1
-    ramMin: 2048
+    ramMin: 4096
 baseCommand: isoform-report
 arguments:
   - prefix: --output

@@ -70,12 +70,22 @@ def check_comparable(predicted: GeneFile, reference: GeneFile, has_genome: bool)
         if file.lacks_frames and any(gene.primary.cds for gene in other.genes):
             problem = "it has transcripts with no CDS; give --genome, so that theirs can be found"
             raise FormatError(file.path, None, problem)
+    if not has_genome:
+        _check_stop_codons(predicted, reference)
+
+
+def _check_stop_codons(predicted: GeneFile, reference: GeneFile) -> None:
     ours, theirs = (_three_prime_ends(file.genes, 0) for file in (predicted, reference))
     shifted = _three_prime_ends(reference.genes, -3) | _three_prime_ends(reference.genes, 3)
-    has_frames = all(any(g.primary.cds for g in file.genes) for file in (predicted, reference))
-    if has_frames and not has_genome and len((ours - theirs) & shifted) > len(ours & theirs) / 20:
+    count = len((ours - theirs) & shifted)
+    # A few ends may lie a codon apart by chance.
+    if count > len(ours & theirs) / 20:
         problem = f"it and {predicted.path} differ on whether a CDS holds its stop codon"
         raise FormatError(reference.path, None, f"{problem}; give --genome")
+    if count:
+        log.warning(
+            f"{count} CDSs end one codon from the reference's; --genome tells if they match"
+        )
 
 
 def _check_names(predicted: GeneFile, reference: GeneFile) -> None:

@@ -35,12 +35,9 @@ from pasif_micro.genes import (
 
 TRUSTED_TYPE, TRUSTED_KEY = "region", "trusted_for_training"
 TRANSCRIPT_BIOTYPE_KEYS = ("biotype", "transcript_biotype", "transcript_type")
+PSEUDOGENE, TRANSPOSON, NOT_CODING = "pseudogene", "transposon gene", "not a coding type"
 # These say that no protein is made there. Any other dropped model may hide a real gene.
-NOT_GENES = PSEUDOGENE, TRANSPOSON, NOT_CODING = (
-    "pseudogene",
-    "transposon gene",
-    "not a coding type",
-)
+NOT_GENES = (PSEUDOGENE, TRANSPOSON, NOT_CODING)
 EXCEPTION = "translation exception"
 
 _BIOTYPE_KEYS = (*TRANSCRIPT_BIOTYPE_KEYS, "gene_biotype", "gene_type")
@@ -109,7 +106,7 @@ def _without_evidence(rows: Iterable[Row]) -> Iterator[Row]:
 
 def _sort_models(annotation: Annotation, features: list[Feature]) -> None:
     loci: dict[tuple[Feature, str], list[tuple[Feature, Transcript]]] = {}
-    states_frames = False
+    with_frames: set[Feature] = set()  # genes for which the file states a CDS
     for feature in features:
         by_kind: dict[str, list[Row]] = {}
         for part in feature.parts:
@@ -117,8 +114,8 @@ def _sort_models(annotation: Annotation, features: list[Feature]) -> None:
         transcript, gene = _transcript(feature, by_kind), feature.parent
         if not (transcript.cds or transcript.exons):
             continue
-        if transcript.cds:
-            states_frames |= COMPARED_WITH not in transcript.attributes
+        if transcript.cds and COMPARED_WITH not in transcript.attributes:
+            with_frames.add(gene)
             annotation.orphans += (
                 not (feature.row or gene.row) and "Parent" in feature.place.attributes
             )
@@ -132,11 +129,10 @@ def _sort_models(annotation: Annotation, features: list[Feature]) -> None:
 
     for (gene, _), members in loci.items():
         members.sort(key=lambda member: "primary" not in member[1].attributes.get("tag", ()))
-        has_frame = any(t.cds and COMPARED_WITH not in t.attributes for _, t in members)
         coding: list[Transcript] = []
         others: list[Transcript] = []
         for feature, transcript in members:
-            is_coding = transcript.cds or (not has_frame and _may_code(feature, states_frames))
+            is_coding = transcript.cds or _may_code(feature, with_frames)
             (coding if is_coding else others).append(transcript)
         attributes = gene.row.attributes if gene.row else {}
         if coding:
@@ -156,11 +152,13 @@ def _biotypes(rows: list[Row]) -> list[str]:
     return [value for row in rows for key in _BIOTYPE_KEYS if (value := row.first(key))]
 
 
-def _may_code(transcript: Feature, file_states_frames: bool) -> bool:
+def _may_code(transcript: Feature, with_frames: set[Feature]) -> bool:
     """Beside transcripts that have a CDS, one that has none must claim to be coding."""
+    if transcript.gene in with_frames:
+        return False
     if biotypes := _biotypes(_lineage(transcript)):
         return biotypes[0] in ("protein_coding", "mRNA")
-    return not file_states_frames or kind_of(transcript.place.type) == "mrna"
+    return not with_frames or kind_of(transcript.place.type) == "mrna"
 
 
 def _chain(by_kind: dict[str, list[Row]], *kinds: str) -> Chain:

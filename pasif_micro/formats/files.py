@@ -52,11 +52,16 @@ def open_text(path: FilePath) -> Iterator[TextIO]:
         yield io.TextIOWrapper(stream, encoding="utf-8-sig", errors="surrogateescape")
 
 
-def numbered_lines(path: FilePath) -> Iterator[tuple[int, str]]:
-    """The lines of a table that are not blank, with their numbers and without their endings."""
+def numbered_lines(path: FilePath, has_sequences: bool = False) -> Iterator[tuple[int, str]]:
+    """The lines of a table that are not blank, with their numbers and without their endings.
+
+    With `has_sequences`, a line of letters may be of any length, and a long one comes in pieces.
+    """
     with open_text(path) as text:
-        for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_LENGTH), ""), 1):
-            if len(line) == MAX_LINE_LENGTH:
+        number, is_cut = 0, False
+        while line := text.readline(MAX_LINE_LENGTH):
+            number, is_cut = number + (not is_cut), len(line) == MAX_LINE_LENGTH
+            if is_cut and not (has_sequences and line.isalpha()):
                 raise FormatError(path, number, "the line is longer than the limit of 16 MB")
             if "\0" in line:
                 raise FormatError(path, number, NOT_TEXT)

@@ -96,7 +96,7 @@ def read_rows(
 def _row_lines(path: FilePath, surroundings: Surroundings | None) -> Iterator[tuple[int, str]]:
     """Files that were joined have rows after a FASTA section, and byte order marks inside."""
     any_row, in_fasta, number = False, False, 0
-    for number, line in numbered_lines(path):
+    for number, line in numbered_lines(path, has_sequences=True):
         line = line.removeprefix("\ufeff") or "#"
         if line.startswith(("#", '"#', "track ", "browser ")):
             if line.rstrip() == "##FASTA":

@@ -7,6 +7,7 @@ from pasif_micro.errors import UsageError, log
 from pasif_micro.formats.annotation import read_annotation
 from pasif_micro.formats.files import FilePath
 from pasif_micro.formats.manifest import read_manifest
+from pasif_micro.formats.stored_genome import stored
 from pasif_micro.model.model import Model, read_signals
 from pasif_micro.prediction.inputs import GenomeSource, sequences_of
 from pasif_micro.training.corpus.culling import cull
@@ -30,7 +31,7 @@ def load_training_set(
     def member(
         source: GenomeSource, genes: FilePath, code: int | None, reads: FilePath | None, name: str
     ) -> Member:
-        sequences, models = dict(sequences_of(source)), read_annotation(genes)
+        sequences, models = stored(sequences_of(source)), read_annotation(genes)
         code = code or genetic_code or models.genetic_code or usual_code
         corpus, fates = cull(sequences, models, code, completeness)
         log.log(log_level, f"{name and name + ': '}{fates.summary()}")

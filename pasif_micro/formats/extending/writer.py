@@ -66,12 +66,8 @@ def _new_features(
 def _gene_spans(transcripts: Iterable[Feature]) -> dict[Feature, Interval]:
     spans: dict[Feature, Interval] = {}
     for transcript in transcripts:
-        place = transcript.place
-        spans[transcript.parent] = _hull(
-            spans.get(transcript.parent, (place.start, place.end)),
-            (place.start, place.end),
-            transcript.span,
-        )
+        own = _hull((transcript.place.start, transcript.place.end), transcript.span)
+        spans[transcript.parent] = _hull(own, spans.get(transcript.parent, own))
     return spans
 
 
