@@ -141,8 +141,9 @@ def _codon_pair_weights(corpus: Corpus) -> NDArray[np.float64]:
         bases = bases[gene.primary.phase :]
         pieces.append(bases[: len(bases) // 3 * 3])
     coding = codons_at(np.concatenate(pieces))
+    # Copied as they come, so that a stored genome can let each sequence go.
     nearby = [
-        corpus.genome[gene.seqid][max(gene.start - 3000, 0) : gene.start + 3000]
+        corpus.genome[gene.seqid][max(gene.start - 3000, 0) : gene.start + 3000].copy()
         for gene in corpus.genes[:: max(1, len(corpus.genes) // 1000)]
     ]
     genomic = np.sum(
