@@ -189,7 +189,8 @@
             <param name="extra_outputs" value_json="[]"/>
             <output name="output" ftype="gtf">
                 <assert_contents>
-                    <has_text_matching expression="\tCDS\t47705\t47982\t"/>
+                    <has_text_matching expression="\tCDS\t47708\t47982\t"/>
+                    <has_text_matching expression="\tstop_codon\t47705\t"/>
                     <has_text_matching expression="transcript_id &quot;pasif_Chr1_"/>
                 </assert_contents>
             </output>

@@ -127,7 +127,13 @@ TOOL_CASES = {
         Case(
             "Writes GTF with a model of the user's",
             {"genome": _GENOME, "model": _OWN_MODEL, "format": "gtf", "min_probability": 0},
-            {"output": [_EASY_EXON, 'transcript_id "pasif_Chr1_']},
+            {
+                "output": [
+                    r"\tCDS\t47708\t47982\t",
+                    r"\tstop_codon\t47705\t",
+                    'transcript_id "pasif_Chr1_',
+                ]
+            },
         ),
     ],
     "model-pack": [

@@ -31,9 +31,7 @@ class Gff3Linker(Linker):
                 self._with_rows.append(self._genes.add(Feature(name, row, row, is_gene(kind))))
             else:
                 parts.append(row)
-        for row in parts:
-            for owner in self._owners(row):
-                self._add_part(owner, row)
+        self._attach_parts(parts)
         if rows:
             self._check_last_row(rows[-1])
         found = [*self._unadopted(), *(each for each in self._with_rows if each.parts)]
@@ -45,6 +43,18 @@ class Gff3Linker(Linker):
         ]
         self._attach_other_children(set(transcripts))
         return transcripts
+
+    def _attach_parts(self, parts: list[Row]) -> None:
+        """Neighbours with the same attributes have the same owners, unless an id is repeated."""
+        are_unique = len({each.name for each in self._with_rows}) == len(self._with_rows)
+        before: Row | None = None
+        owners: list[Feature] = []
+        for row in parts:
+            is_alike = before and before.attributes is row.attributes and before.seqid == row.seqid
+            if not (is_alike and are_unique and owners):
+                before, owners = row, self._owners(row)
+            for owner in owners:
+                self._add_part(owner, row)
 
     def _owners(self, part: Row) -> list[Feature]:
         names = part.attributes.get("Parent")

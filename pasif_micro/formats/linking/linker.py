@@ -73,8 +73,8 @@ class Linker:
 
     def _add_part(self, transcript: Feature, row: Row) -> None:
         transcript.parts.append(row)
-        if kind_of(row.type) == CDS:
-            self._labels[row.line] = cds_label(row)
+        if kind_of(row.type) == CDS and (label := cds_label(row)):
+            self._labels[row.line] = label
 
     def _imply(self, name: str, row: Row, *told_apart_by: str) -> Feature:
         key = (name, row.seqid, *told_apart_by)

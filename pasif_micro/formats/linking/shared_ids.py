@@ -18,27 +18,24 @@ class CdsLabel(NamedTuple):
     product: str
 
 
-_BLANK = CdsLabel("", "")
-
-
-def cds_label(row: Row) -> CdsLabel:
+def cds_label(row: Row) -> CdsLabel | None:
     get = row.attributes.get
     own, product = not row.is_gtf and get("ID"), get("Derives_from") or get("protein_id")
-    return (
-        CdsLabel(own[0] if own else "", product[0] if product else "") if own or product else _BLANK
-    )
+    if not (own or product):
+        return None
+    return CdsLabel(own[0] if own else "", product[0] if product else "")
 
 
 def by_cds(transcript: Feature, labels: Mapping[int, CdsLabel]) -> list[Feature]:
     """A transcript for each CDS: GFF3 lets an mRNA have several. `labels` are by line."""
-    coding = [row for row in transcript.parts if row.line in labels]
-    if len({labels[row.line] for row in coding}) < 2:
+    if not labels or len({labels.get(row.line) for row in transcript.parts} - {None}) < 2:
         return [transcript]
     by_id: dict[str, list[Row]] = defaultdict(list)
     by_product: dict[str, list[Row]] = defaultdict(list)
-    for row in coding:
-        by_id[labels[row.line].id].append(row)
-        by_product[labels[row.line].product].append(row)
+    for row in transcript.of_kind(CDS):
+        own, product = labels.get(row.line, ("", ""))
+        by_id[own].append(row)
+        by_product[product].append(row)
     if len(by_id) > 1 and "" not in by_id and not _name_pieces(by_id):
         groups = by_id
     elif len(by_product) > 1 and "" not in by_product:
@@ -47,7 +44,7 @@ def by_cds(transcript: Feature, labels: Mapping[int, CdsLabel]) -> list[Feature]
         return [transcript]
     parts = {name: list(rows) for name, rows in groups.items()}
     for part in transcript.parts:
-        if part.line not in labels:
+        if kind_of(part.type) != CDS:
             for name in _sharing(part, groups):
                 parts[name].append(part)
     return [replace(transcript, name=name, parts=rows) for name, rows in parts.items()]
