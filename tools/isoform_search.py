@@ -154,6 +154,7 @@ _HILL_CLIMBING = (
     ),
     THREADS,
     one_of=SPECIES_OR_MODEL,
+    memory_mb=4096,
 )
 def tool(
     genome: Path,

@@ -19,6 +19,7 @@ from wrappers.workflow_model import Step, Workflow
 
 EDAM = "http://edamontology.org/"
 _THREADS = {"type": "int", "label": "Cores to ask the engine for", "default": 1}
+_SCRATCH_MB = 4096  # some tools keep a large genome in a temporary file, at a byte a base
 
 
 def command_line_tool(tool: Tool) -> dict[str, Any]:
@@ -52,7 +53,11 @@ def command_line_tool(tool: Tool) -> dict[str, Any]:
         "$namespaces": {"edam": EDAM},
         "hints": {
             "SoftwareRequirement": {"packages": packages},
-            "ResourceRequirement": {"coresMin": cores, "ramMin": tool.memory_mb},
+            "ResourceRequirement": {
+                "coresMin": cores,
+                "ramMin": tool.memory_mb,
+                "tmpdirMin": _SCRATCH_MB,
+            },
         },
         "baseCommand": tool.name,
         "arguments": arguments,

@@ -17,6 +17,7 @@ hints:
   ResourceRequirement:
     coresMin: 1
     ramMin: 4096
+    tmpdirMin: 4096
 baseCommand: featurize
 arguments:
   - prefix: --output

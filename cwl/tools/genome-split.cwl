@@ -16,6 +16,7 @@ hints:
   ResourceRequirement:
     coresMin: 1
     ramMin: 2048
+    tmpdirMin: 4096
 baseCommand: genome-split
 arguments:
   - prefix: --output

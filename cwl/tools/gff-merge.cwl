@@ -17,6 +17,7 @@ hints:
   ResourceRequirement:
     coresMin: 1
     ramMin: 2048
+    tmpdirMin: 4096
 baseCommand: gff-merge
 arguments:
   - prefix: --output

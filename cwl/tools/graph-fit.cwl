@@ -14,6 +14,7 @@ hints:
   ResourceRequirement:
     coresMin: 1
     ramMin: 4096
+    tmpdirMin: 4096
 baseCommand: graph-fit
 arguments:
   - prefix: --output

@@ -15,7 +15,8 @@ hints:
           - 0.2.0
   ResourceRequirement:
     coresMin: $(inputs.threads)
-    ramMin: 2048
+    ramMin: 4096
+    tmpdirMin: 4096
 baseCommand: isoform-search
 arguments:
   - prefix: --output

@@ -17,6 +17,7 @@ hints:
   ResourceRequirement:
     coresMin: $(inputs.threads)
     ramMin: 2048
+    tmpdirMin: 4096
 baseCommand: model-adapt
 arguments:
   - prefix: --output

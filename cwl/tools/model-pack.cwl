@@ -15,6 +15,7 @@ hints:
   ResourceRequirement:
     coresMin: 1
     ramMin: 2048
+    tmpdirMin: 4096
 baseCommand: model-pack
 arguments:
   - prefix: --output

@@ -17,6 +17,7 @@ hints:
   ResourceRequirement:
     coresMin: $(inputs.threads)
     ramMin: 4096
+    tmpdirMin: 4096
 baseCommand: model-train
 arguments:
   - prefix: --output

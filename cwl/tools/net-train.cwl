@@ -15,6 +15,7 @@ hints:
   ResourceRequirement:
     coresMin: $(inputs.threads)
     ramMin: 4096
+    tmpdirMin: 4096
 baseCommand: net-train
 arguments:
   - prefix: --output

@@ -15,6 +15,7 @@ hints:
   ResourceRequirement:
     coresMin: $(inputs.threads)
     ramMin: 2048
+    tmpdirMin: 4096
 baseCommand: site-score
 arguments:
   - prefix: --output

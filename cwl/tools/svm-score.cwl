@@ -16,6 +16,7 @@ hints:
   ResourceRequirement:
     coresMin: $(inputs.threads)
     ramMin: 2048
+    tmpdirMin: 4096
 baseCommand: svm-score
 arguments:
   - prefix: --output

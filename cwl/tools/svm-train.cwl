@@ -16,6 +16,7 @@ hints:
   ResourceRequirement:
     coresMin: 1
     ramMin: 4096
+    tmpdirMin: 4096
 baseCommand: svm-train
 arguments:
   - prefix: --output

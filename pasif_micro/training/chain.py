@@ -1,6 +1,5 @@
 """All of the training in one call: exactly the chain of the microtools."""
 
-import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
@@ -72,7 +71,7 @@ def train(
         junctions=junctions,
         genetic_code=genetic_code,
         completeness=completeness,
-        log_level=logging.INFO,
+        shows_fates=True,
     )
     for member in members:
         member.corpus.require_genes(member.name or "model-train", MIN_GENES)

@@ -1,8 +1,8 @@
 """Read a training set: one genome with its genes, or all that a manifest lists."""
 
-import logging
 from dataclasses import replace
 
+from pasif_micro.annotation.settling import report_unused
 from pasif_micro.errors import UsageError, log
 from pasif_micro.formats.annotation import read_annotation
 from pasif_micro.formats.files import FilePath
@@ -24,7 +24,7 @@ def load_training_set(
     genetic_code: int | None = None,
     usual_code: int | None = None,
     completeness: str = "auto",
-    log_level: int = logging.DEBUG,
+    shows_fates: bool = False,
 ) -> list[Member]:
     """`usual_code` is for genomes whose code neither the caller nor their files state."""
 
@@ -34,7 +34,10 @@ def load_training_set(
         sequences, models = stored(sequences_of(source)), read_annotation(genes)
         code = code or genetic_code or models.genetic_code or usual_code
         corpus, fates = cull(sequences, models, code, completeness)
-        log.log(log_level, f"{name and name + ': '}{fates.summary()}")
+        if shows_fates:
+            log.info(f"{name and name + ': '}{fates.summary()}")
+        else:
+            report_unused(genes, fates.dropped)
         return Member(with_junctions(corpus, reads), name)
 
     if manifest is None and genome is not None and annotation is not None:
