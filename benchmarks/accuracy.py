@@ -15,7 +15,6 @@ from pasif_micro.evaluation.inputs import read_genes
 from pasif_micro.formats.fasta import read_genome
 from pasif_micro.formats.gff import read_rows
 from pasif_micro.genes import Transcript, introns_of
-from pasif_micro.species import SPECIES
 
 PEER_MODELS = {
     "arabidopsis": ("arabidopsis", "A.thaliana"),
@@ -23,6 +22,7 @@ PEER_MODELS = {
     "worm": ("caenorhabditis", "C.elegans"),
     "human": ("human", "mam46"),
 }
+SPECIES = tuple(PEER_MODELS)
 AUGUSTUS_MODES = {
     "isoform mode": "--alternatives-from-sampling=true --sample=100 --minexonintronprob=0.2 "
     "--minmeanexonintronprob=0.5 --maxtracks=3 --temperature=2",
@@ -36,27 +36,30 @@ def search(data: Path, species: str, out: Path, *options: object) -> Usage:
     )
 
 
+def augustus_command(species: str, mode: str, genome: Path) -> list[object]:
+    fixed = ["--UTR=off", "--gff3=on", "--stopCodonExcludedFromCDS=false"]
+    return ["augustus", f"--species={species}", *fixed, *AUGUSTUS_MODES[mode].split(), genome]
+
+
+def unpacked(folder: Path, work: Path) -> tuple[Path, float]:
+    """A test genome as the peers read it, and its size in Mb."""
+    genome = work / f"{folder.name}.fa"
+    genome.write_bytes(gzip.decompress((folder / "test.fa.gz").read_bytes()))
+    return genome, sum(map(len, read_genome(genome).values())) / 1e6
+
+
 def peers(data: Path, work: Path, chosen: Iterable[str] = ("arabidopsis",)) -> None:
     heading(
         "Species", "Program", "Gene F1", "Transcript F1", "Extra F1", "CPU s", "CPU s/Mb", "Peak MB"
     )
     for species in chosen:
-        genome, out = work / f"{species}.fa", work / "peer.gff3"
-        genome.write_bytes(gzip.decompress((data / species / "test.fa.gz").read_bytes()))
-        megabases = sum(map(len, read_genome(genome).values())) / 1e6
+        (genome, megabases), out = unpacked(data / species, work), work / "peer.gff3"
         augustus, snap = PEER_MODELS[species]
         ours = ["isoform-search", genome, "--species", species, "--threads", 1]
         measure(*ours)  # so that the compiled code is cached
         commands = {"pasif-micro": ours}
-        for mode, options in AUGUSTUS_MODES.items():
-            fixed = ["--UTR=off", "--gff3=on", "--stopCodonExcludedFromCDS=false"]
-            commands[f"AUGUSTUS, {mode}"] = [
-                "augustus",
-                f"--species={augustus}",
-                *fixed,
-                *options.split(),
-                genome,
-            ]
+        for mode in AUGUSTUS_MODES:
+            commands[f"AUGUSTUS, {mode}"] = augustus_command(augustus, mode, genome)
         commands["SNAP"] = ["snap-hmm", "-quiet", "-gff", f"/usr/share/snap/HMM/{snap}.hmm", genome]
         for name, command in commands.items():
             used = measure(*command, stdout=out)

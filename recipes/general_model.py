@@ -10,6 +10,7 @@ import logging
 import shutil
 from collections.abc import Callable, Container
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from bundled_models import sample
@@ -59,6 +60,7 @@ FITTING_SYNTHETIC = [
 GENE_BONUS, INTRON_BONUS = 1.0, 0.5
 
 
+@cache
 def fitting_set(data: Path, share: float = 1.0) -> list[Member]:
     """Samples of the genes that the first network has not seen, and species made from those."""
     members = []
@@ -166,7 +168,7 @@ def left_out_model(data: Path, path: Path) -> None:
 
 
 def general(data: Path, path: Path) -> None:
-    """The final network has seen every genome, so it keeps the graph and the ranker of the first."""
+    """The final network has seen every genome, so it takes the graph and ranker of the first."""
     model, net = (
         Model.load(path.with_name(f"{n}.pasif")) for n in ("left-out-model", "final-network")
     )

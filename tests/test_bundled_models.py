@@ -15,6 +15,7 @@ FLY = DATA / "fly-genome.fa.gz", DATA / "derived" / "fly-genes.gff3.gz"
 HUMAN = DATA / "human.fa.gz", DATA / "human.gff3.gz"
 # The sample data hold no worm, so its model is held to the simplest genes of a plant.
 KNOWN = {"arabidopsis": (PLANT, 21), "fly": (FLY, 15), "worm": (PLANT, 4), "human": (HUMAN, 2)}
+KNOWN["general"] = PLANT, 15
 
 
 def agrees(predicted, known):
@@ -36,5 +37,6 @@ def test_known_genes_are_found_exactly(species):
 @pytest.mark.parametrize("species", SPECIES)
 def test_models_are_whole_and_small(species):
     model = pasif_micro.Model.bundled(species)
-    assert set(model.parts) >= {"net", "graph", "ranker", "bssm", "imm", "objective"}
+    climbing = set() if model.is_general else {"bssm", "imm", "objective"}
+    assert set(model.parts) - {"profile"} == {"net", "graph", "ranker", *climbing}
     assert (BUNDLED / f"{species}.pasif").stat().st_size < 4_000_000

@@ -17,7 +17,7 @@ MISTAKES = {
     "the name of a file, not None": lambda: add_isoforms(MODEL, DNA, None),
     "model must be a Model": lambda: predict("fly", DNA),
     "genome must be a FASTA file": lambda: predict(MODEL, ["ACGT"]),
-    "genome must be .* not None": lambda: train(None, SMALL_GENES),
+    "give a genome and its genes": lambda: train(None, SMALL_GENES),
     "sequence 's' and its name must both be text": lambda: list(predict(MODEL, {"s": b"ACGT"})),
     "sequence 1 and its name": lambda: list(score_sites(MODEL, {1: "ACGT"})),
     "min_probability must be from 0 to 1, not 5": lambda: predict(MODEL, DNA, min_probability=5),

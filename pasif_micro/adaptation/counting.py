@@ -1,6 +1,7 @@
 """Count a genome's profile from some of its genes, annotated or predicted."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,7 +27,7 @@ LONGEST_INTRON = 500_000
 
 Floats = NDArray[np.floating]
 
-_MOST_GENES = 4000
+_MOST_GENES, _MOST_NEARBY = 4000, 600
 _NEARBY = 2500  # bases on each side of a gene's start and stop that stand for the genome
 _TAIL, _MOTIF_ROOM, _BODY = 50, 6, 400
 # Pseudocounts, which leave a table near zero when the genes are few.
@@ -58,49 +59,43 @@ class GeneSample(NamedTuple):
 
 def gene_sample(genome: Genome, transcripts: Sequence[Transcript]) -> GeneSample:
     transcripts = transcripts[:: -(-len(transcripts) // _MOST_GENES)]
+    nearby_step = -(-len(transcripts) // _MOST_NEARBY)
     coding, nearby, tails, bodies, lengths = [], [], [], [], []
     windows: list[list[Bases]] = [[], [], []]
-    for transcript in transcripts:
+    for number, transcript in enumerate(transcripts):
         sequence, strand = genome[transcript.seqid], transcript.strand
+        between = partial(_between, sequence, strand)
         bases = spliced(sequence, transcript.cds, strand)[transcript.phase :]
         coding.append(bases[: len(bases) // 3 * 3])
         cds = oriented(transcript.cds, strand, len(sequence))
         introns = introns_of(cds)
-
-        def between(
-            start: int, end: int, sequence: Bases = sequence, strand: str = strand
-        ) -> Bases:
-            return strand_slice(sequence, strand, max(start, 0), end)
-
-        nearby += [between(at - _NEARBY, at + _NEARBY) for at in (cds[0][0], cds[-1][1])]
-        motifs = (
-            [cds[0][0]] * transcript.has_start,
-            [start for start, _ in introns],
-            [end - 2 for _, end in introns],
-        )
+        if number % nearby_step == 0:
+            nearby += [between(at - _NEARBY, at + _NEARBY) for at in (cds[0][0], cds[-1][1])]
+        starts = [cds[0][0]] * transcript.has_start
+        motifs = (starts, [start for start, _ in introns], [end - 2 for _, end in introns])
         for found, places in zip(windows, motifs, strict=True):
-            found += [between(at + SITE_WINDOW.start, at + SITE_WINDOW.stop) for at in places]
+            around = (between(at + SITE_WINDOW.start, at + SITE_WINDOW.stop) for at in places)
+            found += [window for window in around if len(window) == len(SITE_WINDOW)]
         for start, end in introns:
             first = start + _MOTIF_ROOM
             tails.append(between(max(first, end - _TAIL), end - 3))
-            bodies.append(between(first, max(min(end - _TAIL // 2, first + _BODY), first)))
+            bodies.append(between(first, min(end - _TAIL // 2, first + _BODY)))
             lengths.append(end - start)
-    around = _joined(nearby)
+    one_strand = _joined(nearby)
     return GeneSample(
         _joined(coding),
-        np.concatenate([around, reverse_complement(around)]),
-        [
-            np.array([w for w in found if len(w) == len(SITE_WINDOW)], np.uint8).reshape(
-                -1, len(SITE_WINDOW)
-            )
-            for found in windows
-        ],
+        np.concatenate([one_strand, reverse_complement(one_strand)]),
+        [np.array(found, np.uint8).reshape(-1, len(SITE_WINDOW)) for found in windows],
         _joined(tails),
         _joined(bodies),
         lengths,
         len(transcripts),
         sum(t.has_start + t.has_stop for t in transcripts) / 2,
     )
+
+
+def _between(sequence: Bases, strand: str, start: int, end: int) -> Bases:
+    return strand_slice(sequence, strand, max(start, 0), max(start, end))
 
 
 def count_profile(genome: Genome, transcripts: Sequence[Transcript], code: GeneticCode) -> Profile:

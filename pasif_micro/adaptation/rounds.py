@@ -35,7 +35,7 @@ class Round(NamedTuple):
 
 
 ROUNDS = (Round(250, 12_000_000, 0.35), Round(1200, 32_000_000, 0.65))
-_SMALL_SAMPLE = 600_000  # a round may always read this much
+_WANTED_GENES = 120  # a round goes past its share to find this many
 
 
 class Found(NamedTuple):
@@ -98,13 +98,14 @@ def _search(model: Model, sample: Sample, limits: Round, threads: int) -> tuple[
         return list(_genes_of(model, job)), sum(len(chunk) for _, chunk in job)
 
     found: list[Found] = []
-    most = min(limits.bases, max(limits.share * sum(map(len, sample.chunks)), _SMALL_SAMPLE))
+    share = limits.share * sum(map(len, sample.chunks))
     bases, jobs = 0, batched(enumerate(sample.chunks), lambda each: len(each[1]), _JOB_BASES)
     with progress("adapting", "b") as bar:
         for genes, size in in_order(work, jobs, threads):
             found, bases = found + genes, bases + size
             bar.update(size)
-            if len(found) >= limits.genes or bases >= most:
+            wanted = _WANTED_GENES if bases >= share else limits.genes
+            if len(found) >= wanted or bases >= limits.bases:
                 break
     return found, bases
 

@@ -10,8 +10,9 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from pasif_micro.adaptation.counting import codon_pair_log_odds, gene_sample
 from pasif_micro.compiled import compiled
-from pasif_micro.dna import CODON_COUNT, codons_at, spliced, strand_slice
+from pasif_micro.dna import codons_at, strand_slice
 from pasif_micro.errors import log
 from pasif_micro.genes import (
     STRANDS,
@@ -124,42 +125,17 @@ def _unexplained(
     return unexplained, clear.share_inside()
 
 
-def _codon_pair_weights(corpus: Corpus) -> NDArray[np.float64]:
-    """Log odds of a codon after another: in frame, against the likelier of two backgrounds."""
-
-    def pair_counts(codons: NDArray[np.uint8], step: int) -> NDArray[np.int64]:
-        pairs = codons[:-3:step].astype(np.int64) * CODON_COUNT + codons[3::step]
-        return np.bincount(pairs, minlength=CODON_COUNT**2).reshape(CODON_COUNT, CODON_COUNT)
-
-    def log_frequencies(counts: NDArray[np.int64]) -> NDArray[np.float64]:
-        overall = (counts.sum(0) + 0.1) / (counts.sum() + 0.1 * CODON_COUNT)
-        return np.log((counts + 300 * overall) / (counts.sum(1, keepdims=True) + 300))
-
-    pieces = []
-    for gene in corpus.genes[:: max(1, len(corpus.genes) // 5000)]:
-        bases = spliced(corpus.genome[gene.seqid], gene.primary.cds, gene.strand)
-        bases = bases[gene.primary.phase :]
-        pieces.append(bases[: len(bases) // 3 * 3])
-    coding = codons_at(np.concatenate(pieces))
-    # Copied as they come, so that a stored genome can let each sequence go.
-    nearby = [
-        corpus.genome[gene.seqid][max(gene.start - 3000, 0) : gene.start + 3000].copy()
-        for gene in corpus.genes[:: max(1, len(corpus.genes) // 1000)]
-    ]
-    genomic = np.sum(
-        [pair_counts(codons_at(strand_slice(np.concatenate(nearby), s)), 1) for s in STRANDS], 0
-    )
-    in_frame = log_frequencies(pair_counts(coding, 3))
-    weights = np.stack(
-        [in_frame - log_frequencies(counts) for counts in (genomic, pair_counts(coding, 1))]
-    )
+def _codon_pair_weights(corpus: Corpus) -> NDArray[np.floating]:
+    weights = codon_pair_log_odds(gene_sample(corpus.genome, [g.primary for g in corpus.genes]))
     unreadable = corpus.code.certain_stops | (corpus.code.amino_acids == ord("X"))
     weights[:, :, unreadable] = -1e6
     return weights
 
 
 @compiled
-def _coding_stretches(codons: NDArray[np.uint8], weights: NDArray[np.float64]) -> NDArray[np.int64]:
+def _coding_stretches(
+    codons: NDArray[np.uint8], weights: NDArray[np.floating]
+) -> NDArray[np.int64]:
     """Start, end and score of each high-scoring run in each frame."""
     found = np.empty((len(codons) // 10 + 3, 3), np.int64)
     count = 0

@@ -87,7 +87,7 @@ class _Problem:
 
 
 def fit_weights(examples: Sequence[LabelledGraph], tables: Mapping[str, Table]) -> list[Weights]:
-    """A set for each factor. L-BFGS, in a few rounds that each leave out the edges with no chance."""
+    """A set for each factor. L-BFGS, in rounds that each leave out the edges with no chance."""
     *starts, size = np.cumsum([0, *(table.mean.size for table in tables.values())]).tolist()
     offsets, count = dict(zip(tables, starts, strict=True)), len(examples[0].factors)
     mean = np.zeros(count * size)
