@@ -51,7 +51,7 @@
         </param>
         <section name="advanced" title="Advanced options" expanded="false">
             <param argument="--from-model" type="data" format="safetensors" optional="true" label="Model to train further" help="It takes the place of the bundled one."/>
-            <param argument="--junctions" type="data" format="gff3,gff3.gz,gtf,gtf.gz,gff" optional="true" label="RNA-seq introns" help="Rows of type intron, with their reads as the score. They teach the network which weak splice sites are used. Prediction still needs the DNA alone."/>
+            <param argument="--junctions" type="data" format="bam,unsorted.bam,qname_sorted.bam,qname_input_sorted.bam,cram,sam,bed,interval,gff3,gff3.gz,gtf,gtf.gz,gff,tabular" optional="true" label="RNA-seq introns" help="Any RNA-seq file that evidence-collect takes, or its table. They teach the network which weak splice sites are used. Prediction still needs the DNA alone."/>
             <param argument="--steps" type="integer" min="1" optional="true" label="Training steps" help="By default they follow from the number of genes."/>
             <param argument="--alignment" type="data" format="maf,maf.gz,fasta,fasta.gz" optional="true" label="Whole-genome alignment" help="Evidence from related genomes, for a network that is trained with it."/>
             <param argument="--reference" type="text" optional="true" label="This genome's name in the alignment">
@@ -98,8 +98,9 @@ Trains the default sensors. It takes minutes on a laptop, and uses a GPU if ther
 
 - *Model to train further* (pasif-micro model, optional). It takes the place of the bundled one.
 
-- *RNA-seq introns* (GFF3 or GTF, optional). Rows of type intron, with their reads as the score.
-  They teach the network which weak splice sites are used. Prediction still needs the DNA alone.
+- *RNA-seq introns* (BAM, CRAM, SAM, BED, GFF3, GTF or TSV, optional). Any RNA-seq file that
+  evidence-collect takes, or its table. They teach the network which weak splice sites are used.
+  Prediction still needs the DNA alone.
 
 - *Whole-genome alignment* (MAF or aligned FASTA, optional). Evidence from related genomes, for
   a network that is trained with it.

@@ -5,6 +5,7 @@
         <tool file="corpus-split.xml"/>
         <tool file="decoy-make.xml"/>
         <tool file="evaluate.xml"/>
+        <tool file="evidence-collect.xml"/>
         <tool file="featurize.xml"/>
         <tool file="genome-split.xml"/>
         <tool file="gff-culler.xml"/>

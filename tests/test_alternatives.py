@@ -25,12 +25,12 @@ from support import (
 import pasif_micro
 from pasif_micro.formats.annotation import read_annotation
 from pasif_micro.formats.gene_writer import write_genes
-from pasif_micro.formats.junctions import read_junctions
 from pasif_micro.genes import Gene, Transcript, introns_of
 from pasif_micro.isoforms.longer_isoforms import adapted
 from pasif_micro.sensors.scores import TRAIT_COLUMN, UNIT, Trait
 from pasif_micro.training.corpus.corpus import Corpus
 from pasif_micro.training.corpus.culling import load_corpus
+from pasif_micro.training.corpus.junctions import with_junctions
 from pasif_micro.training.net.batches import Schedule
 from pasif_micro.training.net.labels import LabelledGenome, Window
 from pasif_micro.training.net.part import NetOptions, train_network
@@ -177,7 +177,8 @@ def test_each_sequence_of_an_annotation_is_weighed_alone(tmp_path):
 
 
 def test_sensitive_prefers_introns_that_rna_shows():
-    model, seen = pasif_micro.Model.bundled("arabidopsis"), read_junctions(JUNCTIONS)
+    model = pasif_micro.Model.bundled("arabidopsis")
+    seen = with_junctions(load_corpus(SMALL_GENOME, SMALL_GENES), JUNCTIONS).junctions
 
     def new_introns(**options):
         return {

@@ -59,6 +59,18 @@ TOOL_CASES = {
             error="use files from one assembly",
         ),
     ],
+    "evidence-collect": [
+        Case(
+            "Counts short and long reads",
+            {"genome": _GENOME, "files": ["evidence/hisat2.bam", "evidence/minimap2.bam"]},
+            {"output": [r"\t3914\t3995\t\+\tintron\t\d+\t", r"\tread_chain\t.*\t3914-3995,"]},
+        ),
+        Case(
+            "Refuses the reads of another genome",
+            {"genome": "human.fa.gz", "files": ["evidence/hisat2.bam"]},
+            error="use files from one assembly",
+        ),
+    ],
     "featurize": [
         Case(
             "Describes genes and decoys",

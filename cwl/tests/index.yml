@@ -47,6 +47,20 @@
   tool: ../tools/evaluate.cwl
   job: evaluate-2.yml
   should_fail: true
+- id: evidence-collect-1
+  doc: Counts short and long reads
+  tool: ../tools/evidence-collect.cwl
+  job: evidence-collect-1.yml
+  output:
+    output:
+      class: File
+      basename: evidence-table.tsv
+      format: http://edamontology.org/format_3475
+- id: evidence-collect-2
+  doc: Refuses the reads of another genome
+  tool: ../tools/evidence-collect.cwl
+  job: evidence-collect-2.yml
+  should_fail: true
 - id: featurize-1
   doc: Describes genes and decoys
   tool: ../tools/featurize.cwl

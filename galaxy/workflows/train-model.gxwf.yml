@@ -76,14 +76,23 @@ inputs:
       top: 565
   RNA-seq introns:
     type: data
-    doc: Rows of type intron, with their reads as the score. They teach the network which weak splice
-      sites are used. Prediction still needs the DNA alone.
+    doc: Any RNA-seq file that evidence-collect takes, or its table. They teach the network which
+      weak splice sites are used. Prediction still needs the DNA alone.
     format:
+      - bam
+      - unsorted.bam
+      - qname_sorted.bam
+      - qname_input_sorted.bam
+      - cram
+      - sam
+      - bed
+      - interval
       - gff3
       - gff3.gz
       - gtf
       - gtf.gz
       - gff
+      - tabular
     optional: true
     position:
       left: 0

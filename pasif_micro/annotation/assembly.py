@@ -40,6 +40,17 @@ def name_mismatch(path: FilePath, theirs: Iterable[str], ours: Iterable[str]) ->
     )
 
 
+def respelt(theirs: Iterable[str], ours: Iterable[str]) -> list[tuple[str, str]]:
+    """Their name and ours for each sequence that the two spell differently, as Chr1 and 1."""
+
+    def loosely(name: str) -> str:
+        return name.casefold().removeprefix("chr")
+
+    theirs, ours = set(theirs), set(ours)
+    spelling = {loosely(name): name for name in sorted(ours - theirs)}
+    return [(n, spelling[loosely(n)]) for n in sorted(theirs - ours) if loosely(n) in spelling]
+
+
 def check_assembly(path: FilePath, genes: list[Gene], lengths: Mapping[str, int]) -> None:
     """Refuse an annotation whose names or coordinates belong to another genome."""
     placed = [gene for gene in genes if gene.seqid in lengths]

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
-from pasif_micro.annotation.assembly import check_assembly
+from pasif_micro.annotation.assembly import check_assembly, respelt
 from pasif_micro.annotation.settling import report_unused, require_models, set_aside, settle
 from pasif_micro.dna import GeneticCode, Genome, genetic_code
 from pasif_micro.errors import FormatError, log
@@ -90,8 +90,7 @@ def _check_stop_codons(predicted: GeneFile, reference: GeneFile) -> None:
 
 def _check_names(predicted: GeneFile, reference: GeneFile) -> None:
     ours, theirs = ({gene.seqid for gene in file.genes} for file in (predicted, reference))
-    spelling = {_loosely(name): name for name in sorted(ours - theirs)}
-    pairs = [(n, spelling[_loosely(n)]) for n in sorted(theirs - ours) if _loosely(n) in spelling]
+    pairs = respelt(theirs, ours)
     if pairs or not ours & theirs:
         their_name, our_name = pairs[0] if pairs else (min(theirs), min(ours))
         raise FormatError(
@@ -107,10 +106,6 @@ def _check_names(predicted: GeneFile, reference: GeneFile) -> None:
                 f"{file.path}: {count} of its {len(file.genes)} genes are on sequences where the "
                 f"other file has none, such as {min(alone)!r}"
             )
-
-
-def _loosely(name: str) -> str:
-    return name.casefold().removeprefix("chr")
 
 
 def _three_prime_ends(genes: Iterable[Gene], shift: int) -> set[tuple[str, str, int]]:

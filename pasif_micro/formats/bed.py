@@ -1,6 +1,6 @@
 """BED files of regions, and two-column tables of sequence names."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from pasif_micro.errors import FormatError
 from pasif_micro.formats.files import FilePath, numbered_lines, write_text
@@ -60,7 +60,7 @@ def _regions_and_pieces(path: FilePath) -> tuple[list[Region], list[Piece]]:
 
 
 def _problem_with(cells: list[str], strand: str) -> str:
-    if len(cells) < 3 or not all(cell.isdecimal() and len(cell) < 19 for cell in cells[1:3]):
+    if len(cells) < 3 or not whole_numbers(cells[1:3]):
         return (
             "expected BED: a sequence name, then a start and an end as whole numbers, "
             f"with tabs between them and no heading row; found {' '.join(cells[:3])[:60]!r}"
@@ -98,6 +98,21 @@ def read_aliases(path: FilePath) -> dict[str, str]:
     if not aliases:
         raise FormatError(path, None, "the file holds no pair of names")
     return aliases
+
+
+def data_rows(path: FilePath) -> Iterator[tuple[int, list[str]]]:
+    """The rows of a table like BED, less comments and empty last cells, with their line numbers."""
+    for number, _, cells in _rows(path):
+        while not cells[-1]:
+            cells.pop()
+        if not _is_comment(cells):
+            yield number, cells
+
+
+def whole_numbers(cells: list[str]) -> list[int]:
+    """Empty, unless every cell is one."""
+    is_whole = all(cell.isdecimal() and len(cell) < 19 for cell in cells)
+    return list(map(int, cells)) if is_whole else []
 
 
 def _rows(path: FilePath) -> Iterable[tuple[int, str, list[str]]]:

@@ -2,6 +2,7 @@
 
 from pasif_micro.interface.declaration import (
     ANNOTATION,
+    EVIDENCE,
     FASTA,
     MAF,
     MODEL,
@@ -108,9 +109,9 @@ NET_OPTIONS = (
     Input(
         "junctions",
         "RNA-seq introns",
-        "Rows of type intron, with their reads as the score. They teach the network which weak "
-        "splice sites are used. Prediction still needs the DNA alone.",
-        format=ANNOTATION,
+        "Any RNA-seq file that evidence-collect takes, or its table. They teach the network which "
+        "weak splice sites are used. Prediction still needs the DNA alone.",
+        format=EVIDENCE,
         advanced=True,
     ),
     Integer(

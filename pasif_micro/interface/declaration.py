@@ -42,6 +42,15 @@ TEXT = Format("text", "txt", ("txt",), ("format_2330",))
 MAF = Format(
     "MAF or aligned FASTA", "maf", ("maf", "maf.gz", *FASTA.datatypes), ("format_3008", *FASTA.edam)
 )
+EVIDENCE = Format(
+    "BAM, CRAM, SAM, BED, GFF3, GTF or TSV",
+    "tsv",
+    (
+        *("bam", "unsorted.bam", "qname_sorted.bam", "qname_input_sorted.bam", "cram", "sam"),
+        *(*BED.datatypes, "interval", *ANNOTATION.datatypes, *TSV.datatypes),
+    ),
+    ("format_2572", "format_3462", "format_2573", *BED.edam, *ANNOTATION.edam, *TSV.edam),
+)
 MODEL = Format("pasif-micro model", "pasif", ("safetensors",), ("format_2333",))
 BINARY = (MODEL, BIGWIG)
 
