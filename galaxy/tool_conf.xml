@@ -8,6 +8,7 @@
         <tool file="featurize.xml"/>
         <tool file="genome-split.xml"/>
         <tool file="gff-culler.xml"/>
+        <tool file="gff-export.xml"/>
         <tool file="gff-merge.xml"/>
         <tool file="graph-fit.xml"/>
         <tool file="gthxml-culler.xml"/>

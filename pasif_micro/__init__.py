@@ -11,6 +11,7 @@ __all__ = [
     "Transcript",
     "adapt",
     "add_isoforms",
+    "export_genes",
     "predict",
     "score_sites",
     "train",
@@ -19,6 +20,7 @@ __all__ = [
 if TYPE_CHECKING:
     from pasif_micro.api import adapt, add_isoforms, predict
     from pasif_micro.errors import PasifError
+    from pasif_micro.export.exporting import export_genes
     from pasif_micro.genes import Gene, Transcript
     from pasif_micro.model.model import Model
     from pasif_micro.prediction.splice_sites import score_sites
@@ -31,6 +33,7 @@ _HOMES = {
     "PasifError": "errors",
     "adapt": "api",
     "add_isoforms": "api",
+    "export_genes": "export.exporting",
     "predict": "api",
     "score_sites": "prediction.splice_sites",
     "train": "training.chain",

@@ -18,6 +18,7 @@ Genome = Mapping[str, Bases]
 A, C, G, T, N = range(5)
 MASKED = 8  # added to a base that was in lower case
 INVALID = 255
+GAP_LENGTH = 10  # NCBI counts a run of this many N as a gap
 CODON_COUNT = 125  # codons are numbered in base five, so that N needs no special case
 LETTERS = "ACGTN"
 DNA_LETTERS = "ACGTUNRYSWKMBDHVX"

@@ -122,6 +122,10 @@ def total_length(chain: Iterable[Interval]) -> int:
     return sum([end - start for start, end in chain])
 
 
+def hull(*spans: Interval) -> Interval:
+    return min(start for start, _ in spans), max(end for _, end in spans)
+
+
 def merged(intervals: Iterable[Interval]) -> Chain:
     """The union of intervals, sorted, with touching ones joined."""
     union: list[Interval] = []

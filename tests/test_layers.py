@@ -9,7 +9,8 @@ from support import ROOT
 LAYERS = [
     *("errors", "species", "kinds", "compiled", "running", "genes", "events", "dna", "perceptron"),
     *("formats", "annotation", "sensors", "evidence", "graph", "isoforms", "hill_climbing", "svm"),
-    *("model", "prediction", "adaptation", "evaluation", "api", "training", "interface", "tools"),
+    *("model", "prediction", "adaptation", "evaluation", "export", "api", "training"),
+    *("interface", "tools"),
 ]
 
 

@@ -80,6 +80,18 @@ TOOL_CASES = {
             {"output": [_EASY_EXON], "proteins": [_EASY_PROTEIN], "report": [r"\b25\t67\b"]},
         )
     ],
+    "gff-export": [
+        Case(
+            "Numbers the genes, and writes their sequences",
+            {"genome": _GENOME, "genes": _ANNOTATION, "locus_tag": "ABC", "format": "ncbi"},
+            {
+                "output": [_EASY_EXON, r"\tgene\t3631\t5899\t.*locus_tag=ABC_000001"],
+                "proteins": [_EASY_PROTEIN],
+                "transcripts": [r"^>ABC_000001\.t1\nAAATTATTAGATATACC"],
+                "id_table": [r"\tAT1G01010\tABC_000001"],
+            },
+        )
+    ],
     "gff-merge": [
         Case(
             "Sorts pieces that come out of order",
@@ -228,7 +240,11 @@ TRAIN_MODEL = Case(
 ANNOTATE_GENOME = Case(
     "Searches in two pieces",
     {"genome": _GENOME, "pieces": 2},
-    {"genes": [_EASY_EXON, r"\tCDS\t67324\t67512\t"], "report": ["pasif_Chr1_47705r"]},
+    {
+        "genes": [_EASY_EXON, r"\tCDS\t67324\t67512\t"],
+        "proteins": [_EASY_PROTEIN],
+        "report": ["pasif_Chr1_47705r"],
+    },
 )
 ADD_ISOFORMS = Case(
     "Keeps the given genes, and adds to them",

@@ -254,7 +254,8 @@ def _annotate_genome(model: Parameter, case: Case) -> Workflow:
     return Workflow(
         **_names("annotate-genome", "Annotate a genome", model),
         description="Divides a genome into ranges, searches each in a job of its own, joins the "
-        "genes and draws them. The genes are exactly those of one isoform-search.",
+        "genes, draws them, and writes one protein for each. The genes are exactly those of one "
+        "isoform-search.",
         inputs=(
             _GENOME,
             *model_inputs,
@@ -279,8 +280,16 @@ def _annotate_genome(model: Parameter, case: Case) -> Workflow:
             ),
             _step("merge", "gff-merge", "Join the genes", pieces="search/output", genome="genome"),
             _step("draw", "isoform-report", "Draw them", predicted="merge/output", title="title"),
+            _step(
+                "export",
+                "gff-export",
+                "Write one protein a gene",
+                {"primary_sequences": True},
+                genome="genome",
+                genes="merge/output",
+            ),
         ),
-        outputs={"genes": "merge/output", "report": "draw/output"},
+        outputs={"genes": "merge/output", "proteins": "export/proteins", "report": "draw/output"},
         case=case,
     )
 

@@ -79,6 +79,26 @@
       class: File
       basename: report.tsv
       format: http://edamontology.org/format_3475
+- id: gff-export-1
+  doc: Numbers the genes, and writes their sequences
+  tool: ../tools/gff-export.cwl
+  job: gff-export-1.yml
+  output:
+    output:
+      class: File
+      basename: exported-genes.ncbi
+    proteins:
+      class: File
+      basename: proteins.fa
+      format: http://edamontology.org/format_1929
+    transcripts:
+      class: File
+      basename: transcripts.fa
+      format: http://edamontology.org/format_1929
+    id_table:
+      class: File
+      basename: id-table.tsv
+      format: http://edamontology.org/format_3475
 - id: gff-merge-1
   doc: Sorts pieces that come out of order
   tool: ../tools/gff-merge.cwl
@@ -313,6 +333,10 @@
       class: File
       basename: all-genes.gff3
       format: http://edamontology.org/format_1975
+    proteins:
+      class: File
+      basename: proteins.fa
+      format: http://edamontology.org/format_1929
     report:
       class: File
       basename: report.html
@@ -326,6 +350,10 @@
       class: File
       basename: all-genes.gff3
       format: http://edamontology.org/format_1975
+    proteins:
+      class: File
+      basename: proteins.fa
+      format: http://edamontology.org/format_1929
     report:
       class: File
       basename: report.html

@@ -2,8 +2,8 @@
 cwlVersion: v1.2
 class: Workflow
 label: Annotate a genome
-doc: Divides a genome into ranges, searches each in a job of its own, joins the genes and draws them.
-  The genes are exactly those of one isoform-search.
+doc: Divides a genome into ranges, searches each in a job of its own, joins the genes, draws them,
+  and writes one protein for each. The genes are exactly those of one isoform-search.
 requirements:
   ScatterFeatureRequirement: {}
 inputs:
@@ -61,6 +61,10 @@ outputs:
     type: File
     label: All genes
     outputSource: merge/output
+  proteins:
+    type: File?
+    label: Proteins
+    outputSource: export/proteins
   report:
     type: File
     label: Report
@@ -113,3 +117,16 @@ steps:
       title: title
     out:
       - output
+  export:
+    label: Write one protein a gene
+    run: ../tools/gff-export.cwl
+    in:
+      genome: genome
+      genes: merge/output
+      primary_sequences:
+        default: true
+      write_proteins:
+        default: true
+    out:
+      - output
+      - proteins

@@ -13,6 +13,10 @@
           expression: \tCDS\t47705\t47982\t
         - that: has_text_matching
           expression: \tCDS\t67324\t67512\t
+    proteins:
+      asserts:
+        - that: has_text_matching
+          expression: \nMATAFAPTKLTATVPLHGSH
     report:
       asserts:
         - that: has_text_matching

@@ -39,6 +39,7 @@ PSEUDOGENE, TRANSPOSON, NOT_CODING = "pseudogene", "transposon gene", "not a cod
 # These say that no protein is made there. Any other dropped model may hide a real gene.
 NOT_GENES = (PSEUDOGENE, TRANSPOSON, NOT_CODING)
 EXCEPTION = "translation exception"
+NO_ONE_STRAND, OVERLAPPING_PIECES = "trans-spliced, or no strand", "overlapping CDS pieces"
 
 _BIOTYPE_KEYS = (*TRANSCRIPT_BIOTYPE_KEYS, "gene_biotype", "gene_type")
 _FRAME_EXCEPTIONS = ("slippage", "trans-splicing", "RNA editing", "rearrangement")
@@ -237,7 +238,7 @@ def _rejection(transcript: Feature, by_kind: dict[str, list[Row]]) -> str:
         row.strand for kind in (CDS, EXON, ALIGNMENT, MATCH_PART) for row in by_kind.get(kind, ())
     }
     if len(strands) > 1 or strands.pop() not in STRANDS:
-        return "trans-spliced, or no strand"
+        return NO_ONE_STRAND
     labels = " ".join([*(kind_of(row.type) for row in lineage), *_biotypes(lineage)])
     if "pseudogen" in labels or any(row.first("pseudo") == "true" for row in lineage):
         return PSEUDOGENE
@@ -251,5 +252,5 @@ def _rejection(transcript: Feature, by_kind: dict[str, list[Row]]) -> str:
     # A stop codon that is repeated as a piece of its own does no harm.
     spans = sorted({(row.start, row.end) for row in coding if row.end - row.start > 3})
     if any(after[0] < before[1] for before, after in pairwise(spans)):
-        return "overlapping CDS pieces"
+        return OVERLAPPING_PIECES
     return ""

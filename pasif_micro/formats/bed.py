@@ -1,11 +1,12 @@
-"""BED files of regions, and two-column tables of sequence names."""
+"""BED files of regions and of transcripts, and two-column tables of sequence names."""
 
 from collections.abc import Iterable
 
 from pasif_micro.errors import FormatError
+from pasif_micro.formats.fasta import one_word
 from pasif_micro.formats.files import FilePath, numbered_lines, write_text
 from pasif_micro.formats.pieces import Piece, piece_in, piece_line
-from pasif_micro.genes import Region
+from pasif_micro.genes import STRANDS, Region, Transcript
 
 
 class Ranges(list[Region]):
@@ -44,6 +45,22 @@ def write_ranges(path: FilePath, ranges: Ranges) -> None:
     lines = [piece_line(ranges.piece)] if ranges.piece else []
     lines += [f"{seqid}\t{start}\t{end}" for seqid, start, end, _ in ranges]
     write_text(path, "".join(f"{line}\n" for line in lines))
+
+
+def bed12_line(transcript: Transcript) -> str:
+    """The thick part is the CDS with its stop codon, and the score the probability in 1000."""
+    start, cds = transcript.start, transcript.cds
+    blocks = transcript.exons or cds
+    cells = (
+        *(transcript.seqid, start, transcript.end, one_word(transcript.id)),
+        round(1000 * (transcript.probability or 0)),
+        transcript.strand if transcript.strand in STRANDS else ".",
+        *((cds[0][0], cds[-1][1]) if cds else (start, start)),
+        *(0, len(blocks)),
+        ",".join(str(right - left) for left, right in blocks),
+        ",".join(str(left - start) for left, _ in blocks),
+    )
+    return "\t".join(map(str, cells)) + "\n"
 
 
 def _regions_and_pieces(path: FilePath) -> tuple[list[Region], list[Piece]]:

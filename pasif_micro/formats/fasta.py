@@ -93,8 +93,11 @@ def _letter_error(path: FilePath, first_line: int, block: str) -> FormatError:
     return FormatError(path, first_line, "a sequence holds characters that are not DNA")
 
 
+def one_word(name: str) -> str:
+    return re.sub(r"\s", lambda space: f"%{ord(space[0]):02X}", name)
+
+
 def write_record(out: TextIO, name: str, letters: str) -> None:
     """Write one sequence. White space in `name` is escaped, so that it stays one word."""
-    word = re.sub(r"\s", lambda space: f"%{ord(space[0]):02X}", name)
     lines = [letters[at : at + _LINE_WIDTH] for at in range(0, len(letters), _LINE_WIDTH)]
-    out.write("\n".join([f">{word}", *lines, ""]))
+    out.write("\n".join([f">{one_word(name)}", *lines, ""]))

@@ -6,7 +6,7 @@ import os
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import BinaryIO, TextIO
+from typing import Any, BinaryIO, TextIO
 
 from xopen import xopen
 
@@ -74,7 +74,19 @@ NOT_TEXT = "this is binary data or UTF-16, not plain text; save text as UTF-8"
 
 def create_text(path: FilePath) -> TextIO:
     """Write text, compressed if the name ends in .gz, .bz2 or .xz."""
-    stream = xopen(path, "wb", threads=0)
+    return _as_text(xopen(path, "wb", threads=0))
+
+
+def create_seekable_text(path: FilePath) -> TextIO:
+    """As `create_text`, but .gz is BGZF: the gzip that tabix and samtools can index."""
+    if not os.fspath(path).endswith(".gz"):
+        return create_text(path)
+    from pysam import BGZFile
+
+    return _as_text(BGZFile(os.fspath(path), "wb", None))
+
+
+def _as_text(stream: Any) -> TextIO:
     return io.TextIOWrapper(stream, encoding="utf-8", errors="surrogateescape", newline="\n")
 
 

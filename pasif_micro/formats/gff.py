@@ -157,3 +157,7 @@ def gff3_line(row: Row, seqid: str | None = None) -> str:
 
 def gtf_line(row: Row, seqid: str | None = None) -> str:
     return _line(row, gtf_text(row.attributes), seqid)
+
+
+def sequence_region_line(seqid: str, length: int) -> str:
+    return f"##sequence-region {_SEQID_RESERVED.sub(percent, seqid)} 1 {length}\n"

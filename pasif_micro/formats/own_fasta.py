@@ -12,7 +12,7 @@ from pasif_micro.errors import FormatError
 from pasif_micro.formats.files import numbered_lines
 
 _OUR_LINE = re.compile(r">\S+|[A-Z*]{0,59}[A-Z]")
-_PREDICTED_NAME = re.compile(r".*_\d+[fr]\.\d+")
+_PREDICTED_NAME = re.compile(r".*_\d+[fr]\.\d+|.*_\d{6,}\.t\d+(\.\d+)?")  # or by a locus tag
 _BETWEEN_WORDS = re.compile(r'[;=,"]')
 
 

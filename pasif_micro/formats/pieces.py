@@ -40,3 +40,7 @@ def search_in(lines: Iterable[str]) -> dict[str, Any] | None:
 
 def end_line(rows: int) -> str:
     return f"#!end of piece after {rows} rows"
+
+
+def is_piece_comment(line: str) -> bool:
+    return line.startswith(("#!piece ", _SEARCH, "#!end of piece "))

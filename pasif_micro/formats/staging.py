@@ -5,7 +5,7 @@ import secrets
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -69,6 +69,15 @@ def staged(destination: FilePath) -> Iterator[Path]:
     with Staging() as staging:
         yield staging.file(destination)
         staging.publish()
+
+
+def refuse_overwriting(inputs: Sequence[Path], outputs: Sequence[Path | None]) -> None:
+    files = [path for path in outputs if path and (path.is_file() or not path.exists())]
+    for index, path in enumerate(files):
+        if path.exists() and any(path.samefile(other) for other in inputs):
+            raise UsageError(f"the output {path} is also an input; choose another name")
+        if any(path.resolve() == other.resolve() for other in files[:index]):
+            raise UsageError(f"two outputs are named {path}; give each its own name")
 
 
 @contextmanager

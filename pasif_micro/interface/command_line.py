@@ -173,7 +173,7 @@ def _explanation(error: Exception) -> str:
 
 
 def _run(tool: Tool, values: dict[str, Any]) -> None:
-    from pasif_micro.formats.staging import Staging
+    from pasif_micro.formats.staging import Staging, refuse_overwriting
     from pasif_micro.running import available_cores
 
     by_name = {parameter.name: values[parameter.keyword] for parameter in tool.parameters}
@@ -185,7 +185,7 @@ def _run(tool: Tool, values: dict[str, Any]) -> None:
     if "threads" in values:
         values["threads"] = values["threads"] or available_cores()
     outputs = [parameter for parameter in tool.parameters if isinstance(parameter, Output)]
-    _refuse_overwriting(list(_input_paths(tool, values)), [values[o.keyword] for o in outputs])
+    refuse_overwriting(list(_input_paths(tool, values)), [values[o.keyword] for o in outputs])
     _refuse_replacing_evidence(tool, values, outputs)
     with Staging() as staging:
         # The main output appears last, so that it vouches for the others.
@@ -220,12 +220,3 @@ def _refuse_replacing_evidence(tool: Tool, values: dict[str, Any], outputs: list
                 f"--{output.name} is an output, and {path} does not look like this tool's own "
                 "result; choose another name, or delete that file first"
             )
-
-
-def _refuse_overwriting(inputs: Sequence[Path], outputs: Sequence[Path | None]) -> None:
-    files = [path for path in outputs if path and (path.is_file() or not path.exists())]
-    for index, path in enumerate(files):
-        if path.exists() and any(path.samefile(other) for other in inputs):
-            raise UsageError(f"the output {path} is also an input; choose another name")
-        if any(path.resolve() == other.resolve() for other in files[:index]):
-            raise UsageError(f"two outputs are named {path}; give each its own name")

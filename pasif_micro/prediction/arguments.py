@@ -31,7 +31,7 @@ def _whole(least: int, most: float = math.inf) -> _Rule:
 
 
 _COUNTS = ("max_isoforms", "maxiter", "maxisoformct", "steps", "threads", "window")
-_TEXTS = ("preset", "strategy", "id_prefix", "reference", "sensors")
+_TEXTS = ("preset", "strategy", "id_prefix", "locus_tag", "reference", "sensors")
 _RULES = {
     **dict.fromkeys(_COUNTS, _whole(1)),
     **dict.fromkeys(_TEXTS, _of_type("text", str)),
@@ -41,7 +41,10 @@ _RULES = {
     "completeness": _Rule(
         "auto, complete or incomplete", lambda word: word in ("auto", "complete", "incomplete")
     ),
-    "min_probability": _Rule("from 0 to 1", lambda x: isinstance(x, Real) and 0 <= float(x) <= 1),
+    **dict.fromkeys(
+        ("min_probability", "max_repeat_overlap"),
+        _Rule("from 0 to 1", lambda x: isinstance(x, Real) and 0 <= float(x) <= 1),
+    ),
     "threshold": _Rule("a finite number", lambda x: isinstance(x, Real) and math.isfinite(x)),
     "footprint": _whole(1, 101),
     "max_children": _whole(1, 1_000_000),

@@ -5,14 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from pasif_micro.dna import Bases, GeneticCode, N, Stretch, decode, spliced
+from pasif_micro.dna import GAP_LENGTH, Bases, GeneticCode, N, Stretch, decode, spliced
 from pasif_micro.events import differences, is_decay_target
 from pasif_micro.genes import Chain, Transcript, oriented
 from pasif_micro.isoforms.isoform import Isoform
 
 _UNSAFE_IN_ID = re.compile(r"[^A-Za-z0-9_.:|+-]")
-
-_GAP_LENGTH = 10
 
 
 def transcript_of(
@@ -34,7 +32,7 @@ def transcript_of(
     if len(cds) > 1:
         if introns := isoform.part_probabilities[1::2][::step]:
             attributes["intron_probabilities"] = [f"{probability:.3f}" for probability in introns]
-        if np.count_nonzero(sequence[cds[0][0] : cds[-1][1]] & N) >= _GAP_LENGTH:
+        if np.count_nonzero(sequence[cds[0][0] : cds[-1][1]] & N) >= GAP_LENGTH:
             attributes["spans_gap"] = ["true"]
     transcript = Transcript(
         name,

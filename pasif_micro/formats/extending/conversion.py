@@ -13,7 +13,7 @@ from pasif_micro.genes import FreeNames, Interval
 _GTF_LINKS = ("gene_id", "transcript_id")
 
 
-def _with_links(row: Row, links: Mapping[str, Sequence[str]], rest: Attributes) -> Row:
+def with_links(row: Row, links: Mapping[str, Sequence[str]], rest: Attributes) -> Row:
     """Values that would pass for links go under another key, as Ensembl's GFF3 has a gene_id."""
     attributes = dict(links)
     for key, values in rest.items():
@@ -31,7 +31,7 @@ def as_gtf(row: Row, owners: Sequence[Feature]) -> Iterator[Row]:
     if row.is_gtf:
         links = _gtf_links(owners[0], "name") if owners else {}
         is_whole = all(key in row.attributes for key in links)
-        yield row if is_whole else _with_links(row, links, row.attributes)
+        yield row if is_whole else with_links(row, links, row.attributes)
         return
     if kind_of(row.type) == "mrna":
         row = replace(row, type="transcript")
@@ -45,7 +45,7 @@ def as_gtf(row: Row, owners: Sequence[Feature]) -> Iterator[Row]:
         if left := [name for name in rest.pop(key, ()) if name not in implied]:
             rest[key] = left
     for links in every:
-        yield _with_links(row, links, rest)
+        yield with_links(row, links, rest)
 
 
 def _gtf_links(feature: Feature, field: str) -> dict[str, list[str]]:
@@ -77,10 +77,10 @@ class AsGff3:
                 self._unwritten.remove(feature)
                 yield self._missing_row(feature)
         if owners and (owners[0].is_gene or owners[0].row is row):
-            yield from (_with_links(row, self._own_links(each), row.attributes) for each in owners)
+            yield from (with_links(row, self._own_links(each), row.attributes) for each in owners)
         else:
             links = {"Parent": [self._id(each) for each in owners]} if owners else {}
-            yield _with_links(row, links, row.attributes)
+            yield with_links(row, links, row.attributes)
 
     def _id(self, feature: Feature) -> str:
         return self._ids.get(feature, feature.id)

@@ -15,7 +15,7 @@ from pasif_micro.formats.extending.new_rows import Conventions, new_feature
 from pasif_micro.formats.gff import GFF3_HEADER, Row, Surroundings, gff3_line, gtf_line
 from pasif_micro.formats.linking.features import Feature
 from pasif_micro.formats.linking.linker import COMPARED_WITH, Links
-from pasif_micro.genes import FreeNames, Interval, Transcript
+from pasif_micro.genes import FreeNames, Interval, Transcript, hull
 
 _VERSION_LINE = re.compile(r"##?(gff|gtf)-version\s+(\d)")
 
@@ -66,13 +66,9 @@ def _new_features(
 def _gene_spans(transcripts: Iterable[Feature]) -> dict[Feature, Interval]:
     spans: dict[Feature, Interval] = {}
     for transcript in transcripts:
-        own = _hull((transcript.place.start, transcript.place.end), transcript.span)
-        spans[transcript.parent] = _hull(own, spans.get(transcript.parent, own))
+        own = hull((transcript.place.start, transcript.place.end), transcript.span)
+        spans[transcript.parent] = hull(own, spans.get(transcript.parent, own))
     return spans
-
-
-def _hull(*spans: Interval) -> Interval:
-    return min(start for start, _ in spans), max(end for _, end in spans)
 
 
 def _rows_in_order(
@@ -92,7 +88,7 @@ def _rows_in_order(
     for gene, isoforms in added.items():
         following[last_line[gene]] += isoforms
     widened = {
-        gene.row.line: _hull((gene.row.start, gene.row.end), *(t.span for t in isoforms))
+        gene.row.line: hull((gene.row.start, gene.row.end), *(t.span for t in isoforms))
         for gene, isoforms in added.items()
         if gene.row
     }

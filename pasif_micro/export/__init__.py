@@ -1,0 +1,1 @@
+"""From predicted and given genes to the files that an annotator hands on."""
