@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from pasif_micro.dna import GAP_LENGTH, Bases, Genome, N
-from pasif_micro.errors import log
+from pasif_micro.errors import PasifError, log
 from pasif_micro.export.loci import Locus, Member
 from pasif_micro.formats.gff import Row
 from pasif_micro.genes import Chain, Transcript, clipped, subtracted, total_length
@@ -35,8 +35,10 @@ def _pieces(member: Member, sequence: Bases) -> list[Member]:
         return [member]
     between = subtracted([(model.start, model.end)], gaps)[:: -1 if model.strand == "-" else 1]
     models = [piece for start, end in between if (piece := _clipped(model, start, end))]
-    if len(models) < 2:
-        return [replace(member, model=(models or [model])[0])]
+    if not models:
+        raise PasifError(f"{member.old_id} lies in a gap, which NCBI does not allow; remove it")
+    if len(models) == 1:
+        return [replace(member, model=models[0])]
     models = [replace(each, id=f"{model.id}.{n}") for n, each in enumerate(models, 1)]
     pieces = []
     for each in models:

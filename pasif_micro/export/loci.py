@@ -9,7 +9,15 @@ from pasif_micro.annotation.frames import NO_SEQUENCE, PAST_THE_END, settled
 from pasif_micro.annotation.settling import NO_CDS, ruled_out
 from pasif_micro.dna import GeneticCode, Genome, genetic_code, genetic_code_numbers
 from pasif_micro.errors import FormatError, log
-from pasif_micro.formats.annotation import NO_ONE_STRAND, PSEUDOGENE, TRANSPOSON, Annotation
+from pasif_micro.formats.annotation import (
+    NO_ONE_STRAND,
+    NOT_CODING,
+    NOT_GENES,
+    PSEUDOGENE,
+    TRANSCRIPT_BIOTYPE_KEYS,
+    TRANSPOSON,
+    Annotation,
+)
 from pasif_micro.formats.gff import SOURCE, Row
 from pasif_micro.formats.linking.features import Feature
 from pasif_micro.formats.row_types import (
@@ -83,7 +91,8 @@ def loci_of(annotation: Annotation, genome: Genome, code: GeneticCode) -> list[L
                 "code that it was predicted with",
             )
         members.setdefault(feature.parent, []).append(member)
-        used.update(row.line for row in (member.row, *member.parts))
+        used.add(member.row.line)
+        used.update(row.line for row in feature.parts if kind_of(row.type) in PARTS)
     rest = {row.line: row for row in rows if row.line not in used}
     for gene, feature, model in _rnas_without_exons(rest, links.genes, links.transcripts):
         members.setdefault(gene, []).append(_member(feature, model, NO_CDS, genome, code))
@@ -115,6 +124,10 @@ def _member(
     table = coding.first("transl_table") if coding else ""  # an organelle has a code of its own
     if table.isdecimal() and int(table) in genetic_code_numbers():
         code = genetic_code(int(table))
+    if reason == NOT_CODING and kind_of(feature.place.type).endswith("rna"):
+        # PomBase writes an RNA's exons as CDS rows.
+        model, reason = replace(model, cds=(), exons=model.exons or model.cds), NO_CDS
+        parts = [part for part in parts if kind_of(part.type) == EXON]
     problem = "" if reason in (TRANSPOSON, NO_CDS) else reason
     if model.seqid not in genome:
         problem = NO_SEQUENCE
@@ -127,9 +140,20 @@ def _member(
     if not (model.cds or problem in (*UNPLACED, PSEUDOGENE)):
         problem = ""
     row = feature.row or _implied_row(feature, problem)
-    if kind_of(row.type) in ("transcript", ALIGNMENT) and model.cds:
-        row = replace(row, type="mRNA")
+    if model.cds and problem not in NOT_GENES:
+        row = retyped(row, "mRNA")  # readers pass over rarer types
     return Member(model, feature.id, row, parts, code, problem)
+
+
+def retyped(transcript: Row, type_: str) -> Row:
+    """A type that said more than the new one is kept as the biotype."""
+    if type_ == transcript.type:
+        return transcript
+    attributes = transcript.attributes
+    is_plain = kind_of(transcript.type) in ("mrna", "transcript", ALIGNMENT)
+    if not (is_plain or any(key in attributes for key in TRANSCRIPT_BIOTYPE_KEYS)):
+        attributes = {**attributes, "transcript_biotype": [transcript.type]}
+    return replace(transcript, type=type_, attributes=attributes)
 
 
 def _implied_row(transcript: Feature, problem: str) -> Row:

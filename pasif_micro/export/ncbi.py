@@ -18,7 +18,8 @@ _BROKEN = (INNER_STOP, UNKNOWN_PHASE, OVERLAPPING_PIECES)
 _NOTES = ("Note", "Dbxref", "exception", "experiment", "inference")
 _OF_GENE = (*_NOTES, "locus_tag", "old_locus_tag", "gene", "gene_synonym", "pseudogene", "pseudo")
 _OF_RNA = (*_NOTES, "product", "ncRNA_class")
-_OF_CDS = (*_NOTES, "product", "Ontology_term", "ec_number", "function", "transl_except")
+_OF_PROTEIN = ("product", "Note", "Dbxref", "Ontology_term", "ec_number", "function")
+_OF_CDS = (*_OF_PROTEIN, *_NOTES, "transl_except")
 _SYNONYMS = {"Note": "note", "Dbxref": "db_xref", "ec_number": "EC_number", "gene": "gene_name"}
 Qualifiers = dict[str, Sequence[str]]
 
@@ -45,17 +46,13 @@ def _transcript_rows(member: Member, gene: str, prefix: str) -> list[Row]:
     of_rna = _qualifiers(own.attributes, _OF_RNA)
     shared: Qualifiers = {"transcript_id": [f"gnl|{prefix}|mrna.{name}"]}
     if coding:
-        given = next((row for row in member.parts if kind_of(row.type) == CDS), coding[0])
-        of_cds = _qualifiers(own.attributes, _OF_CDS) | _qualifiers(given.attributes, _OF_CDS)
-        shared["protein_id"] = [f"gnl|{prefix}|{name}"]
-        # A comma that the given file did not escape would make two products.
-        shared["product"] = [",".join(of_cds.get("product") or [_UNKNOWN_PRODUCT])]
+        of_cds = _cds_qualifiers(member)
         if member.problem in (*_BROKEN, PSEUDOGENE):
             shared["pseudo"] = ["true"]
-        if member.code.number != 1:
-            of_cds["transl_table"] = [str(member.code.number)]
-        if model.recoded:
-            of_cds["transl_except"] = [_recoding(model, *codon) for codon in model.recoded]
+        else:
+            shared["protein_id"] = [f"gnl|{prefix}|{name}"]
+            # A comma that the given file did not escape would make two products.
+            shared["product"] = [",".join(of_cds.get("product") or [_UNKNOWN_PRODUCT])]
         for row in coding:
             row.attributes = {"ID": [f"{name}.cds"], "Parent": [name], **of_cds, **shared}
             row.attributes |= _open_ends(model, row) if member.is_coding else {}
@@ -68,6 +65,20 @@ def _transcript_rows(member: Member, gene: str, prefix: str) -> list[Row]:
     for row in (own, *exons, *coding):
         row.score = "."
     return [own, *exons, *coding]
+
+
+def _cds_qualifiers(member: Member) -> Qualifiers:
+    """Many files describe the protein on its mRNA's row."""
+    given = next((row.attributes for row in member.parts if kind_of(row.type) == CDS), {})
+    of_mrna, own = _qualifiers(member.row.attributes, _OF_PROTEIN), _qualifiers(given, _OF_CDS)
+    qualifiers = of_mrna | own
+    if notes := dict.fromkeys([*own.get("Note", ()), *of_mrna.get("Note", ())]):
+        qualifiers["Note"] = list(notes)
+    if member.code.number != 1:
+        qualifiers["transl_table"] = [str(member.code.number)]
+    if recoded := member.model.recoded:
+        qualifiers["transl_except"] = [_recoding(member.model, *codon) for codon in recoded]
+    return qualifiers
 
 
 def _qualifiers(attributes: Attributes, keys: Sequence[str]) -> Qualifiers:

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pasif_micro.export.loci import Locus, Member
-from pasif_micro.formats.annotation import TRANSCRIPT_BIOTYPE_KEYS
+from pasif_micro.export.loci import Locus, Member, retyped
 from pasif_micro.formats.attributes import BARE_ID
 from pasif_micro.formats.extending.conversion import with_links
 from pasif_micro.formats.gene_writer import LAYOUTS, Layout, transcript_rows
@@ -32,7 +31,7 @@ def locus_rows(locus: Locus, dialect: str) -> list[Row]:
         own, *parts = member_rows(member, _LAYOUTS[dialect])
         name = [member.model.id]
         if is_gtf:
-            own = _as_gtf_transcript(own)
+            own = retyped(own, "transcript")
             own_links = part_links = gene_link | {"transcript_id": name}
         else:
             own_links, part_links = {"ID": name, "Parent": [locus.id]}, {"Parent": name}
@@ -55,7 +54,7 @@ def member_rows(member: Member, layout: Layout) -> list[Row]:
         model = replace(model, cds=(), exons=model.exons or model.cds)
     made, *parts = transcript_rows(replace(model, attributes=member.row.attributes), layout)
     rows = [replace(member.row, start=made.start, end=made.end, attributes=made.attributes)]
-    given: dict[tuple[str, int], Row] = {}
+    given: dict[tuple[str, int], Row] = {}  # by either end, since a stop codon may move one
     for row in member.parts:
         kind = kind_of(row.type)
         given[kind, row.start] = given[kind, -row.end] = row
@@ -66,17 +65,8 @@ def member_rows(member: Member, layout: Layout) -> list[Row]:
     copied = {SELENOCYSTEINE}
     if member.problem:
         copied |= {EXON, CDS, STOP}
-        parts *= not any(kind == EXON for kind, _ in given)
+        parts = [] if any(kind == EXON for kind, _ in given) else parts
     return rows + parts + [replace(row) for row in member.parts if kind_of(row.type) in copied]
-
-
-def _as_gtf_transcript(row: Row) -> Row:
-    """GTF has one type for all transcripts, so any other becomes the biotype."""
-    is_plain = kind_of(row.type) in ("mrna", "transcript")
-    if is_plain or any(key in row.attributes for key in TRANSCRIPT_BIOTYPE_KEYS):
-        return replace(row, type="transcript")
-    attributes = {**row.attributes, "transcript_biotype": [row.type]}
-    return replace(row, type="transcript", attributes=attributes)
 
 
 def _linked(row: Row, links: dict[str, list[str]], tag: str) -> Row:
