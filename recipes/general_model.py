@@ -46,8 +46,8 @@ LEFT_OUT = (
 PARTLY_SEEN = ("arabidopsis", "worm", "homo_sapiens")
 # A model for one of these can then start from the final network, and fit its graph honestly.
 NEVER_WHOLLY_SEEN = (*PARTLY_SEEN, "fly", "human", "mouse")
-FIRST_SCHEDULE = Schedule(11_000, 0.008, weight_decay=0.04, windows=8, mutation_rate=0.02)
-FINAL_SCHEDULE = replace(FIRST_SCHEDULE, steps=14_000, learning_rate=0.005)
+FIRST_SCHEDULE = Schedule(22_000, 0.007, weight_decay=0.04, windows=8, mutation_rate=0.02)
+FINAL_SCHEDULE = replace(FIRST_SCHEDULE, steps=30_000, learning_rate=0.004)
 CATCHING_UP = 1.5  # the weight of the left-out species in the final network's training
 SYNTHETIC_SPECIES = 160
 FITTING_GENES, FITTING_BASES, ROUGH_SHARE, BLIND_SHARE = 300, 16_000_000, 0.3, 0.2
