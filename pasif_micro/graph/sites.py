@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pasif_micro.compiled import compiled
-from pasif_micro.dna import GAP_CODON, Bases, GeneticCode, N
+from pasif_micro.dna import GAP_LENGTH, Bases, GeneticCode, N
 from pasif_micro.kinds import MOTIF_BEFORE, MOTIF_SITES, SPLICE_SITES, Site
 from pasif_micro.sensors.scores import (
     ACCEPTOR_COLUMN,
@@ -18,6 +18,7 @@ from pasif_micro.sensors.scores import (
     STOP_COLUMN,
     TRAIT_COLUMN,
     UNIT,
+    UTR_COLUMN,
     VARIABLE_COLUMN,
     Scores,
     Trait,
@@ -111,9 +112,8 @@ def find_sites(
     position = (ordered & (1 << _PIECE_SHIFT) - 1) >> _KIND_BITS
     logits = np.zeros((len(ordered), 3))
     sums, frame_floor = np.empty((len(ordered), 5), np.int64), np.empty((len(ordered), 3), np.int64)
-    breaks = code.certain_stops.copy()
-    breaks[GAP_CODON] = True
-    _measure(track.bases, track.scores, breaks, position, kind, logits, sums, frame_floor)
+    stops = code.certain_stops
+    _measure(track.bases, track.scores, stops, position, kind, logits, sums, frame_floor)
     logits = np.maximum(logits / UNIT, LOWEST_LOGIT)
     odds = np.exp(logits)
     total = np.where(IS_SPLICE[kind], np.log(odds[:, 0] + odds[:, 1] + odds[:, 2]), logits[:, 0])
@@ -125,7 +125,7 @@ def site_traits(track: Track, sites: Sites) -> Floats:
     real = np.flatnonzero(IS_REAL[sites.kind])
     motifs = sites.position[real] - MOTIF_LENGTH_BEFORE[sites.kind[real]]
     traits = np.zeros((len(sites.kind), len(Trait)))
-    traits[real] = track.scores[motifs, TRAIT_COLUMN:] / UNIT
+    traits[real] = track.scores[motifs, TRAIT_COLUMN:UTR_COLUMN] / UNIT
     return traits
 
 
@@ -170,7 +170,7 @@ def _scan(
 def _measure(
     bases: Bases,
     scores: Scores,
-    breaks: Flags,
+    stops: Flags,
     position: Integers,
     kind: Integers,
     logits: Floats,
@@ -178,12 +178,12 @@ def _measure(
     frame_floor: Integers,
 ) -> None:
     running, floor, earlier = np.empty(5, np.int64), np.empty(3, np.int64), np.empty(3, np.int64)
-    at = begin = frame = 0
+    at = begin = frame = unknown = 0
     for site in range(len(position)):
         here = position[site]
         if kind[site] == Site.SOURCE:
             at = begin = here
-            frame = here % 3
+            frame, unknown = here % 3, 0
             for each in range(5):
                 running[each] = 0
                 floor[each % 3] = earlier[each % 3] = here
@@ -195,7 +195,12 @@ def _measure(
             running[CODING_SUM + frame] += scores[at, CODING_COLUMN]
             running[CODING_SUM + 3 - frame - ending] += scores[at, CODING_COLUMN + 1]
             running[CODING_SUM + ending] += scores[at, CODING_COLUMN + 2]
-            if at >= begin + 2 and breaks[25 * bases[at - 2] + 5 * bases[at - 1] + bases[at]]:
+            # A gap ends a reading frame as a stop codon does. A few unknown bases do not.
+            unknown = unknown + 1 if bases[at] == N else 0
+            if unknown >= GAP_LENGTH:
+                for each in range(3):
+                    earlier[each] = floor[each] = at + 1
+            elif at >= begin + 2 and stops[25 * bases[at - 2] + 5 * bases[at - 1] + bases[at]]:
                 earlier[ending], floor[ending] = floor[ending], at - 1
             at, frame = at + 1, ending
         for each in range(5):

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pasif_micro.dna import Bases, GeneticCode
-from pasif_micro.kinds import MOTIF_SITES, SPAN_STATES, Site, names
+from pasif_micro.kinds import MOTIF_SITES, OUTSIDE_STATES, SPAN_STATES, Site, names
 
 Scores = NDArray[np.int16]
 Signals = NDArray[np.uint8]
@@ -43,12 +43,16 @@ SITE_CLASSES = {
 STATE_SCORES = (*names(SPAN_STATES), "variable")
 COLUMNS = (*(name for kind in MOTIF_SITES for name in SITE_CLASSES[kind]), *STATE_SCORES)
 COLUMNS += names(Trait)  # of the site whose motif begins here, whatever its kind
+# Beyond a coding span, states are log odds against intergenic DNA.
+TRANSCRIPT_ENDS = ("near_first_base", "near_last_base")
+COLUMNS += (*names(OUTSIDE_STATES), *TRANSCRIPT_ENDS)
 
 SITE_COLUMN = {kind: COLUMNS.index(classes[0]) for kind, classes in SITE_CLASSES.items()}
 START_COLUMN, STOP_COLUMN, DONOR_COLUMN, ACCEPTOR_COLUMN = SITE_COLUMN.values()
 INTRON_COLUMN, CODING_COLUMN, VARIABLE_COLUMN, TRAIT_COLUMN = map(
     COLUMNS.index, ("intron", "coding_0", "variable", "minor")
 )
+UTR_COLUMN = TRAIT_COLUMN + len(Trait)
 SITE_COLUMN_COUNT = sum(map(len, SITE_CLASSES.values()))
 
 UNIT = 256
@@ -60,6 +64,7 @@ class Sensors(Protocol):
     code: GeneticCode
     margin: int  # context wanted on each side of a stretch
     multiple: int  # rows are padded with N to a multiple of this length
+    is_anchored: bool  # the DNA decides where those multiples begin, and not the sequence's start
 
     def score(self, bases: Bases, signals: Signals | None = None) -> Scores:
         """Scores of shape (rows, length, columns) for bases of shape (rows, length)."""

@@ -23,6 +23,7 @@ from pasif_micro.sensors.scores import (
     TRAIT_COLUMN,
     UNIT,
     USUAL_TRAITS,
+    UTR_COLUMN,
     VARIABLE_COLUMN,
     Scores,
     Signals,
@@ -39,6 +40,7 @@ _STATE_GAIN = 24.0  # brings the ratios of single bases to the scale of the netw
 class ClassicSensors:
     margin = 150
     multiple = 1
+    is_anchored = False
 
     def __init__(self, bssm: Part, markov: Part) -> None:
         self.code = genetic_code(markov.settings["genetic_code"])
@@ -51,7 +53,9 @@ class ClassicSensors:
     def score(self, bases: Bases, signals: Signals | None = None) -> Scores:
         result = np.empty((*bases.shape, len(COLUMNS)), np.int16)
         result[:, :, :SITE_COLUMN_COUNT] = NO_SITE
-        result[:, :, TRAIT_COLUMN:] = np.multiply(USUAL_TRAITS, UNIT)  # these sensors cannot tell
+        # These sensors cannot tell the rest.
+        result[:, :, TRAIT_COLUMN:UTR_COLUMN] = np.multiply(USUAL_TRAITS, UNIT)
+        result[:, :, UTR_COLUMN:] = 0
         for row, scored in zip(bases, result, strict=True):
             self._score_row(row, scored)
         return result

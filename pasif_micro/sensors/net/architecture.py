@@ -10,17 +10,17 @@ from math import prod
 from typing import Any, Protocol
 
 from pasif_micro.kinds import OUTSIDE_STATES, Site, names
-from pasif_micro.sensors.scores import SITE_CLASSES, STATE_SCORES, Trait
+from pasif_micro.sensors.scores import SITE_CLASSES, STATE_SCORES, TRANSCRIPT_ENDS, Trait
 
 Tensor = Any  # (rows, length, channels) unless said
 
 SITE_BIAS = -5.0  # sites are rare; adding this keeps the weights small
-# The outputs of each head. A search reads only the sites and the states.
+# The outputs of each head.
 SITE_HEADS = {kind: (*classes, *names(Trait)) for kind, classes in SITE_CLASSES.items()}
 BASE_HEADS = {
     "states": STATE_SCORES,
     "outside": names(OUTSIDE_STATES),
-    "transcript_ends": ("near_first_base", "near_last_base"),
+    "transcript_ends": TRANSCRIPT_ENDS,
 }
 
 

@@ -13,6 +13,7 @@ from pasif_micro.sensors.profile import CONSTANTS
 
 Weights = Mapping[str, NDArray[np.floating]]
 
+RANGES = "ranges"  # of each layer's outputs; with these, the network runs in 8 bits
 _NUMBERS = "input.numbers"
 
 
@@ -45,5 +46,17 @@ def named_rows(
 def weights_of(part: Part, channels: Sequence[Channels]) -> Weights:
     """With zeros for the channels, constants and heads that the part lacks."""
     tables = named_rows(shape_of(part), channels)
-    require_known("heads or inputs of a network", part.rows, tables)
-    return {**part.arrays, **{name: part.table(name, *each) for name, each in tables.items()}}
+    require_known("heads or inputs of a network", part.rows, [*tables, RANGES])
+    layers = {name: array for name, array in part.arrays.items() if name != RANGES}
+    return layers | {name: part.table(name, *each) for name, each in tables.items()}
+
+
+def ranges_of(part: Part) -> dict[str, tuple[float, float]]:
+    if RANGES not in part.arrays:
+        return {}
+    return dict(zip(part.rows[RANGES], map(tuple, part.arrays[RANGES].tolist()), strict=True))
+
+
+def sum_name(layer: str) -> str:
+    """What has a range where a layer's output is added to what came before."""
+    return f"{layer}.sum"

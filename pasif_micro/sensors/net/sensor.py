@@ -10,7 +10,7 @@ from pasif_micro.compiled import compiled
 from pasif_micro.dna import Bases, genetic_code
 from pasif_micro.formats.parts import Part
 from pasif_micro.sensors.net.architecture import SITE_BIAS
-from pasif_micro.sensors.net.description import channels_of, shape_of, weights_of
+from pasif_micro.sensors.net.description import channels_of, ranges_of, shape_of, weights_of
 from pasif_micro.sensors.net.inputs import network_inputs
 from pasif_micro.sensors.net.onnx_backend import onnx_model, open_session
 from pasif_micro.sensors.profile import NO_PROFILE, Profile
@@ -21,15 +21,23 @@ from pasif_micro.sensors.scores import (
     SITE_COLUMN,
     SITE_COLUMN_COUNT,
     STATE_LIMIT,
+    STATE_SCORES,
     TRAIT_COLUMN,
     UNIT,
     USUAL_TRAITS,
+    UTR_COLUMN,
     Scores,
     Signals,
 )
-from pasif_micro.sensors.track import TILE
+from pasif_micro.sensors.track import whole_tile_length
 
 _COLUMN_COUNT = len(COLUMNS)
+_STATE_COUNT = len(STATE_SCORES)
+_HEADS = ("states", "outside", "transcript_ends")  # in the order of their columns
+
+
+def has_utr_heads(part: Part) -> bool:
+    return "outside.output" in part.arrays
 
 
 class NetSensors:
@@ -37,12 +45,16 @@ class NetSensors:
         self.code = genetic_code(part.settings["genetic_code"])
         self._shape, self._channels, self._profile = shape_of(part), channels_of(part), profile
         self.multiple, self.margin = self._shape.cell, int(part.settings["margin"])
+        self.is_anchored = bool(part.settings.get("anchored"))
         aligned = part.arrays.get("alignment.input")
         self._signal_count = 0 if aligned is None else aligned.shape[1]
         weights = weights_of(part, self._channels)
-        self._onnx = onnx_model(self._shape, weights, profile.constants, self._signal_count)
+        heads = _HEADS if has_utr_heads(part) else _HEADS[:1]
+        self._onnx = onnx_model(
+            self._shape, weights, ranges_of(part), profile.constants, self._signal_count, heads
+        )
         self._session = open_session(self._onnx)
-        self._whole_tile = (1, TILE + 2 * self.margin)
+        self._whole_tile = (1, whole_tile_length(self))
 
     @cached_property
     def _tile_session(self) -> Any:
@@ -61,7 +73,7 @@ class NetSensors:
                 signals = np.zeros((*bases.shape, self._signal_count), np.uint8)
             feed["signals"] = signals[:, None]
         session = self._tile_session if bases.shape == self._whole_tile else self._session
-        states, *sites = session.run(None, feed)
+        *sites, states = session.run(None, feed)
         result = np.empty((bases.size, _COLUMN_COUNT), np.int16)
         _store_states(states, result)
         for (kind, places), outputs in zip(inputs.candidates.items(), sites, strict=True):
@@ -77,9 +89,10 @@ def _store_states(states: NDArray[np.float32], result: Scores) -> None:
             result[at, column] = NO_SITE
         for column in range(TRAIT_COLUMN, _COLUMN_COUNT):
             result[at, column] = 0
-        for column in range(TRAIT_COLUMN - INTRON_COLUMN):
-            value = min(max(states[at, column], -limit), limit)
-            result[at, INTRON_COLUMN + column] = np.int32(value * np.float32(UNIT))
+        for state in range(states.shape[1]):
+            value = min(max(states[at, state], -limit), limit)
+            first = INTRON_COLUMN if state < _STATE_COUNT else UTR_COLUMN - _STATE_COUNT
+            result[at, first + state] = np.int32(value * np.float32(UNIT))
 
 
 @compiled

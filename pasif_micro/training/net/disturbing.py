@@ -27,10 +27,10 @@ def disturb(
             example.bases[at : at + random.integers(1, 9)] = N
     if random.random() < _WITH_GAP:
         _idle_stretch(example, 10, 1000, random)[:] = N
-    # Short contigs are padded with N in prediction, so some windows end that way too.
+    # Short contigs are padded with N in prediction, so some windows are too.
     if random.random() < _CUT_SHORT:
-        end = length - int(random.integers(1, cell))
-        example.bases[end:], example.states[end:] = N, IGNORED
+        for padding in (slice(random.integers(cell)), slice(length - random.integers(cell), None)):
+            example.bases[padding], example.states[padding] = N, IGNORED
 
 
 def mutate(

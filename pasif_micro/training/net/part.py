@@ -14,7 +14,7 @@ from pasif_micro.model.model import Model
 from pasif_micro.running import progress
 from pasif_micro.sensors.net.architecture import Shape
 from pasif_micro.sensors.net.channels import CHANNELS
-from pasif_micro.sensors.net.description import Weights, named_rows, shape_of, weights_of
+from pasif_micro.sensors.net.description import RANGES, Weights, named_rows, shape_of, weights_of
 from pasif_micro.species import SPECIES
 from pasif_micro.training.net.batches import Schedule
 from pasif_micro.training.stages import Stages
@@ -92,17 +92,24 @@ def train_network(
         if weights and trainer.new_layers:
             log.info(f"these layers are new, and start at random: {', '.join(trainer.new_layers)}")
         _run(trainer, schedule.steps, stages)
+        ranges = trainer.ranges()
     arrays = {key: weight.astype(np.float16) for key, weight in trainer.weights().items()}
     if not all(np.isfinite(array).all() for array in arrays.values()):
         raise PasifError("training diverged; try another --seed")
     net = Part(
         arrays,
-        settings | {"shape": asdict(shape), "margin": shape.reach},
+        settings | {"shape": asdict(shape), "margin": shape.reach, "anchored": True},
         provenance | asdict(schedule) | {"seed": options.seed, "from": name},
         {array: rows for array, (rows, _) in named_rows(shape, CHANNELS).items()},
     )
+    net = with_ranges(net, ranges)
     profile = {"profile": training[0].profile.part()} if len(training) == 1 else {}
     return Model({"net": net, **profile}, "the network")
+
+
+def with_ranges(net: Part, ranges: dict[str, tuple[float, float]]) -> Part:
+    table = np.array(list(ranges.values()), np.float32)
+    return replace(net, arrays={**net.arrays, RANGES: table}, rows={**net.rows, RANGES: [*ranges]})
 
 
 @contextmanager

@@ -25,12 +25,14 @@ from pasif_micro.training.net.losses import (
     with_isoforms_from,
 )
 from pasif_micro.training.net.muon import Muon
+from pasif_micro.training.net.ranges import RangeRecorder
 from pasif_micro.training.net.torch_backend import TorchOperations
 from pasif_micro.training.training_set import TrainingSet
 
 _STATE_STRIDE = 5  # neighbouring bases say the same, so the state loss samples them
 _SITE_ROUNDING = 512  # few distinct tensor sizes let PyTorch reuse its kernels
 _WARM_UP_STEPS = 50
+_RANGE_STEPS = 24
 _DECAYING_SHARE = 0.8  # of the steps
 _INPUT_LAYERS = ("input.codons", "alignment.input")
 
@@ -74,6 +76,15 @@ class Trainer:
     def weights(self) -> dict[str, NDArray[np.float32]]:
         return {name: weight.detach().cpu().numpy() for name, weight in self._op.weights.items()}
 
+    def ranges(self) -> dict[str, tuple[float, float]]:
+        recorder = RangeRecorder(self._shape, self.weights(), self._device, 0)
+        recorder.start()
+        with torch.no_grad():
+            for step in range(min(_RANGE_STEPS, self._schedule.steps)):
+                self._outputs(step, recorder)
+                recorder.end_batch()
+        return recorder.ranges()
+
     def snapshot(self) -> dict[str, NDArray[Any]]:
         """Everything that `restore` needs in order to carry on exactly."""
         arrays: dict[str, NDArray[Any]] = {"steps": np.array([self.steps_done]), **self.weights()}
@@ -112,7 +123,7 @@ class Trainer:
         total += self._schedule.site_weight * site_loss(outputs, targets)
         return total / (self._schedule.windows * self._schedule.window_length)
 
-    def _outputs(self, step: int) -> tuple[Outputs, Targets]:
+    def _outputs(self, step: int, op: TorchOperations | None = None) -> tuple[Outputs, Targets]:
         examples, readers, constants, signals = self._batches[step]
         inputs = network_inputs(examples.bases, readers, CHANNELS)
         places, classes, traits = zip(
@@ -154,7 +165,7 @@ class Trainer:
         if self._teacher:
             with torch.no_grad():
                 targets = with_isoforms_from(run(self._teacher), targets)
-        return run(self._op), targets
+        return run(op or self._op), targets
 
 
 def _site_labels(
