@@ -11,6 +11,7 @@ __all__ = [
     "Transcript",
     "adapt",
     "add_isoforms",
+    "annotate",
     "export_genes",
     "predict",
     "score_sites",
@@ -18,7 +19,7 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from pasif_micro.api import adapt, add_isoforms, predict
+    from pasif_micro.api import adapt, add_isoforms, annotate, predict
     from pasif_micro.errors import PasifError
     from pasif_micro.export.exporting import export_genes
     from pasif_micro.genes import Gene, Transcript
@@ -33,6 +34,7 @@ _HOMES = {
     "PasifError": "errors",
     "adapt": "api",
     "add_isoforms": "api",
+    "annotate": "api",
     "export_genes": "export.exporting",
     "predict": "api",
     "score_sites": "prediction.splice_sites",

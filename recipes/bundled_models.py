@@ -12,6 +12,8 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from general_species import sample
+
 from pasif_micro.formats.feature_table import FeatureTable, joined, read_table, write_table
 from pasif_micro.graph.terms import weights_part
 from pasif_micro.isoforms import locus_graph
@@ -47,11 +49,6 @@ RANKER_GENES = 3000  # from a half, so that the worm does not outweigh the rest
 GRAPH_GENES, GRAPH_BASES = 700, 30_000_000
 
 RANKING = BUNDLED / "ranking.pasif"
-
-
-def sample(corpus: Corpus, genes: int, bases: float = float("inf")) -> Corpus:
-    share = min(genes / len(corpus.genes), bases / corpus.trusted_bases)
-    return corpus if share > 0.9 else split_for_validation(corpus, share)[1]
 
 
 @cache

@@ -13,8 +13,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from bundled_models import sample
-from general_species import catalogue, corpus_of, weighted, with_synthetic
+from general_species import catalogue, corpus_of, sample, weighted, with_synthetic
 
 from pasif_micro.adaptation.rounds import adapted
 from pasif_micro.formats.model_file import read_parts, write_parts

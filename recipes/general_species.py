@@ -11,6 +11,7 @@ import numpy as np
 from pasif_micro.training.corpus.corpus import Corpus
 from pasif_micro.training.corpus.culling import load_corpus
 from pasif_micro.training.corpus.junctions import with_junctions
+from pasif_micro.training.corpus.splitting import split_for_validation
 from pasif_micro.training.net.synthetic import synthetic_species
 from pasif_micro.training.training_set import Member
 
@@ -60,6 +61,11 @@ def corpus_of(data: Path, name: str) -> Corpus:
     )
     hints = folder / "train.hints.gff.gz"
     return with_junctions(corpus, hints if hints.exists() else None)
+
+
+def sample(corpus: Corpus, genes: float, bases: float = float("inf")) -> Corpus:
+    share = min(genes / len(corpus.genes), bases / corpus.trusted_bases)
+    return corpus if share > 0.9 else split_for_validation(corpus, share)[1]
 
 
 def weighted(data: Path, names: Iterable[str]) -> list[Member]:

@@ -25,7 +25,7 @@ from pasif_micro.interface.microtool import microtool
 def tool(genome: Path, files: tuple[Path, ...], output: Path) -> None:
     """Counts the reads of each intron, the intron chains of long reads and assembled transcripts,
     and the introns, coding pieces, starts and stops of proteins. Proteins never count as reads.
-    The trainers take the table as their RNA-seq introns.
+    Give the table to --evidence.
 
     It reports what it found in each file. A file from another assembly, with other sequence names,
     or with no spliced read is refused. Alignments need no sorting and no index.

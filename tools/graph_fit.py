@@ -3,6 +3,7 @@ from pathlib import Path
 
 from pasif_micro.interface.common import (
     ALIGNMENT,
+    EVIDENCE_FILES,
     GENOME,
     MANIFEST,
     PARTS,
@@ -25,6 +26,7 @@ from pasif_micro.interface.microtool import microtool
         PARTS, label="Sensors", help="A network; or a BSSM and an IMM, each with its own option."
     ),
     part_output("Graph weights"),
+    EVIDENCE_FILES,
     Integer(
         "max-intron",
         "Longest intron to predict",
@@ -56,13 +58,15 @@ def tool(
     manifest: Path | None,
     part: tuple[Path, ...],
     output: Path,
+    evidence: tuple[Path, ...],
     max_intron: int | None,
     fit_variants: bool,
     from_model: Path | None,
     alignment: Path | None,
     reference: str | None,
 ) -> None:
-    """Learns how much to believe each sensor, and how long exons and introns are."""
+    """Learns how much to believe each sensor and any evidence, and how long exons, introns and UTRs
+    are."""
     from pasif_micro.errors import UsageError
     from pasif_micro.model.model import Model
     from pasif_micro.training.graph.part import fit_graph, variant_weights_of
@@ -72,7 +76,9 @@ def tool(
     if fit_variants and from_model:
         raise UsageError("give --fit-variants or --from-model, not both")
     sensors, start = Model.load(*part), Model.load(from_model) if from_model else None
-    members = load_training_set(genome, genes, manifest, usual_code=sensors.code.number)
+    members = load_training_set(
+        genome, genes, manifest, evidence=evidence, usual_code=sensors.code.number
+    )
     scored = scored_set(sensors, with_alignment(members, alignment, reference, sensors))
     variants = None if fit_variants else variant_weights_of(start)
     fit_graph(sensors, scored, variants, max_intron).save(output)

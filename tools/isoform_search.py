@@ -3,6 +3,7 @@ from typing import Any
 
 from pasif_micro.interface.common import (
     ALIGNMENT,
+    EVIDENCE_FILES,
     GENOME,
     MODEL_CHOICE,
     SEED,
@@ -79,6 +80,7 @@ _HILL_CLIMBING = (
     "isoform-search genome.fa -o genes.gff3 --proteins proteins.fa",
     GENOME,
     *MODEL_CHOICE,
+    EVIDENCE_FILES,
     Output(
         "output", "Genes and isoforms", format=GFF3, formats={"gff3": GFF3, "gtf": GTF, "xml": XML}
     ),
@@ -109,6 +111,7 @@ _HILL_CLIMBING = (
     Flag(
         "primary-sequences", "Write proteins and CDSs for primaries only", "BUSCO wants one a gene."
     ),
+    Flag("no-utrs", "Leave out the UTRs", "The CDSs stay the same."),
     Number(
         "min-probability",
         "Least probability of an alternative",
@@ -160,7 +163,6 @@ def tool(
     genome: Path,
     species: str | None,
     model: Path | None,
-    genetic_code: int | None,
     output: Path,
     proteins: Path | None,
     cds: Path | None,
@@ -169,32 +171,13 @@ def tool(
     annotation: Path | None,
     **options: Any,
 ) -> None:
-    """Finds protein-coding genes on both strands, from the DNA alone, in any eukaryote. Each gene
-    has a primary isoform, and may have alternatives that say how they differ from it. An mRNA's
-    score is the probability that its CDS is exactly right.
+    """Finds protein-coding genes on both strands, in any eukaryote, from the DNA and any evidence.
+    Each gene has a primary isoform, and may have alternatives that say how they differ from it. An
+    mRNA's score is the probability that its CDS is exactly right.
     """
-    from pasif_micro import Model, add_isoforms, predict
-    from pasif_micro.adaptation.choosing import model_for
-    from pasif_micro.errors import UsageError
-    from pasif_micro.formats.annotation import read_annotation
-    from pasif_micro.formats.bed import read_ranges
-    from pasif_micro.prediction.output import Destination, write_extended, write_predicted
-    from pasif_micro.prediction.provenance import header_of
+    from pasif_micro.api import search_into
+    from pasif_micro.model.model import Model
+    from pasif_micro.prediction.output import Destination
 
-    destination = Destination(output, format, proteins, cds, primary_sequences)
-    if options["unconstrained"] and (proteins or cds):
-        raise UsageError("--unconstrained gives no reading frames, and so no proteins or CDSs")
-    if annotation and destination.dialect == "xml":
-        raise UsageError("PASIF XML cannot hold the rows of --annotation; write GFF3 or GTF")
-    if options["strategy"] != "graph" and not (species or model):
-        raise UsageError("hill-climbing needs --species or --model")
-    # Small inputs are read first, so that a fault in one does not wait for the adapting.
-    given = read_annotation(annotation, keep_rows=True) if annotation else None
-    options["ranges"] = options["ranges"] and read_ranges(options["ranges"])
-    chosen, source = model_for(
-        genome, Model.choose(species, model), genetic_code, options["threads"]
-    )
-    if given:
-        write_extended(given, add_isoforms(chosen, source, given, **options), destination)
-    else:
-        write_predicted(predict(chosen, source, **options), destination, header_of(chosen, options))
+    destination = Destination(proteins, cds, output, format, primary_sequences)
+    search_into(destination, genome, Model.choose(species, model), annotation, **options)

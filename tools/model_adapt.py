@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from pasif_micro.interface.common import GENOME, SEARCH_CODE, THREADS, part_output
+from pasif_micro.interface.common import EVIDENCE_FILES, GENOME, SEARCH_CODE, THREADS, part_output
 from pasif_micro.interface.declaration import MODEL, Choice, Input
 from pasif_micro.interface.microtool import microtool
 from pasif_micro.species import GENERAL, SPECIES
@@ -12,6 +12,7 @@ from pasif_micro.species import GENERAL, SPECIES
     "model-adapt genome.fa -o genome.pasif",
     GENOME,
     part_output("Model"),
+    EVIDENCE_FILES,
     SEARCH_CODE,
     Choice(
         "from",
@@ -33,6 +34,7 @@ from pasif_micro.species import GENERAL, SPECIES
 def tool(
     genome: Path,
     output: Path,
+    evidence: tuple[Path, ...],
     genetic_code: int | None,
     start_from: str,
     from_model: Path | None,
@@ -40,6 +42,7 @@ def tool(
 ) -> None:
     """Predicts the genes of a sample of the genome with the general model, and learns the genome's
     codon use, splice signals and intron lengths from the surest of them. It needs no known genes.
+    Evidence helps it to choose those genes, and to find their introns.
 
     isoform-search does this by itself when it is given no model. Run it apart in order to search a
     genome in pieces, or more than once.
@@ -47,4 +50,6 @@ def tool(
     from pasif_micro import Model, adapt
 
     start = Model.load(from_model) if from_model else start_from
-    adapt(genome, start_from=start, genetic_code=genetic_code, threads=threads).save(output)
+    adapt(
+        genome, start_from=start, genetic_code=genetic_code, evidence=evidence, threads=threads
+    ).save(output)

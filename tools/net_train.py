@@ -44,6 +44,7 @@ def tool(
     start_from: str,
     from_model: Path | None,
     junctions: Path | None,
+    evidence: tuple[Path, ...],
     steps: int | None,
     alignment: Path | None,
     reference: str | None,
@@ -63,7 +64,9 @@ def tool(
 
     if validation and manifest:
         raise UsageError("--validation is for one genome, not for --manifest")
-    training = held_out = load_training_set(genome, genes, manifest, junctions=junctions)
+    training = held_out = load_training_set(
+        genome, genes, manifest, junctions=junctions, evidence=evidence
+    )
     if validation:
         held_out = load_training_set(training[0].corpus.genome, validation, None)
     training = with_alignment(training, alignment, reference)

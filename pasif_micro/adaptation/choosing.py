@@ -1,27 +1,42 @@
 """The model that a search uses: the caller's, or else the general one, adapted to the genome."""
 
-from collections.abc import Mapping
+import os
 from pathlib import Path
+from typing import NamedTuple
 
 from pasif_micro.adaptation.rounds import adapted
 from pasif_micro.dna import genetic_code
 from pasif_micro.errors import UsageError
+from pasif_micro.evidence.strands import Evidence
 from pasif_micro.formats.fasta import read_genome
 from pasif_micro.formats.staging import is_stream
 from pasif_micro.model.model import Model
+from pasif_micro.prediction.informants import EvidenceFiles, evidence_for
 from pasif_micro.prediction.inputs import GenomeSource
 from pasif_micro.species import GENERAL
 
 
-def model_for(
-    genome: GenomeSource, model: Model | None, code_number: int | None, threads: int
-) -> tuple[Model, GenomeSource]:
-    """Adapting reads the genome, so one from a pipe is handed back in a form that can be reread."""
-    if model is not None:
-        return reading_code(model, code_number), genome
-    if not isinstance(genome, Mapping) and is_stream(Path(genome)):
-        genome = read_genome(genome)
-    return adapted(reading_code(Model.bundled(GENERAL), code_number), genome, threads), genome
+class Setting(NamedTuple):
+    model: Model
+    genome: GenomeSource  # one from a pipe is in a form that can be read again
+    evidence: Evidence | None
+
+
+def setting_for(
+    genome: GenomeSource,
+    model: Model | None,
+    code_number: int | None,
+    evidence_files: EvidenceFiles,
+    threads: int,
+) -> Setting:
+    chosen = reading_code(model or Model.bundled(GENERAL), code_number)
+    if evidence := evidence_for(genome, evidence_files, chosen.code):
+        genome = evidence.genome
+    if model is None:
+        if isinstance(genome, str | os.PathLike) and is_stream(Path(genome)):
+            genome = read_genome(genome)
+        chosen = adapted(chosen, genome, threads, evidence)
+    return Setting(chosen, genome, evidence)
 
 
 def reading_code(model: Model, number: int | None) -> Model:

@@ -11,6 +11,8 @@ from pasif_micro.adaptation.sample import Sample, sample_of
 from pasif_micro.adaptation.stop_codons import likelier_code
 from pasif_micro.dna import Bases, Stretch, spliced
 from pasif_micro.errors import log
+from pasif_micro.evidence.on_track import with_evidence
+from pasif_micro.evidence.strands import Evidence
 from pasif_micro.genes import STRANDS, Transcript, oriented
 from pasif_micro.graph.sites import Pieces
 from pasif_micro.isoforms.isoform import isoform_at
@@ -43,7 +45,9 @@ class Found(NamedTuple):
     confidence: float  # the mean posterior of its exons
 
 
-def adapted(model: Model, genome: GenomeSource, threads: int = 1) -> Model:
+def adapted(
+    model: Model, genome: GenomeSource, threads: int = 1, evidence: Evidence | None = None
+) -> Model:
     """`model` itself, if it was made for one genome or there is too little DNA to learn from."""
     if not model.is_general:
         log.info(f"{model.name} was made for one genome, so it is used as it is")
@@ -56,7 +60,7 @@ def adapted(model: Model, genome: GenomeSource, threads: int = 1) -> Model:
         )
     chunks, current = {str(n): chunk for n, chunk in enumerate(sample.chunks)}, model
     for limits in ROUNDS:
-        found, bases = _search(current, sample, limits, threads)
+        found, bases = _search(current, sample, limits, threads, evidence)
         genes = _surest(found, sample)
         if len(genes) < FEWEST_GENES:
             log.warning(
@@ -90,12 +94,15 @@ def _summary(facts: dict[str, float]) -> str:
     )
 
 
-def _search(model: Model, sample: Sample, limits: Round, threads: int) -> tuple[list[Found], int]:
+def _search(
+    model: Model, sample: Sample, limits: Round, threads: int, evidence: Evidence | None
+) -> tuple[list[Found], int]:
     """The genes of the sample's first chunks, and the bases that those hold."""
+    model = model.for_evidence if evidence else model
     model.sensors, model.search  # noqa: B018  (built once, before threads share them)
 
     def work(job: list[tuple[int, Bases]]) -> tuple[list[Found], int]:
-        return list(_genes_of(model, job)), sum(len(chunk) for _, chunk in job)
+        return list(_genes_of(model, job, sample, evidence)), sum(len(chunk) for _, chunk in job)
 
     found: list[Found] = []
     share = limits.share * sum(map(len, sample.chunks))
@@ -110,14 +117,17 @@ def _search(model: Model, sample: Sample, limits: Round, threads: int) -> tuple[
     return found, bases
 
 
-def _genes_of(model: Model, job: Sequence[tuple[int, Bases]]) -> Iterator[Found]:
+def _genes_of(
+    model: Model, job: Sequence[tuple[int, Bases]], sample: Sample, evidence: Evidence | None
+) -> Iterator[Found]:
     stretches = [
         Stretch(str(number), chunk, strand, 0, len(chunk))
         for number, chunk in job
         for strand in STRANDS
     ]
     track = score_stretches(model.sensors, stretches)
-    shifts = track.shifts.tolist()
+    shifts, origins = track.shifts.tolist(), [_in_genome(each, sample) for each in stretches]
+    track = with_evidence(track, origins, evidence, track.shifts - [o.start for o in origins])
     spans = [(at, at + each.end, True, True) for at, each in zip(shifts, stretches, strict=True)]
     found = model.search.genes.find_genes(track, Pieces.of(spans))
     for index, piece in enumerate(found.piece.tolist()):
@@ -131,6 +141,12 @@ def _genes_of(model: Model, job: Sequence[tuple[int, Bases]]) -> Iterator[Found]
         )
         if transcript.cds_length >= _SHORTEST_CDS:
             yield Found(transcript, float(np.mean(isoform.part_probabilities[::2])))
+
+
+def _in_genome(chunk: Stretch, sample: Sample) -> Stretch:
+    seqid, start, length = sample.origins[int(chunk.seqid)]
+    ((start, end),) = oriented([(start, start + chunk.end)], chunk.strand, length)
+    return chunk._replace(seqid=seqid, start=start, end=end)
 
 
 def _surest(found: list[Found], sample: Sample) -> list[Transcript]:

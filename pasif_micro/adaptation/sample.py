@@ -19,15 +19,23 @@ _LONG_ENOUGH = (2_000, 10_000, 50_000)  # a chunk that reaches more of these is 
 _TOO_REPEATED = (0.4, 0.6, 0.8)  # and so is one that reaches fewer of these
 
 
+class Origin(NamedTuple):
+    seqid: str
+    start: int
+    sequence_length: int
+
+
 class Sample(NamedTuple):
     chunks: list[Bases]  # the most promising first
     words: WordCounts
+    origins: list[Origin]
 
 
 class _Chunk(NamedTuple):
     size_class: int
     checksum: int
     letters: bytes
+    origin: Origin
 
     @property
     def bases(self) -> Bases:
@@ -48,14 +56,15 @@ def sample_of(sequences: Iterable[tuple[str, Bases]]) -> Sample:
     def promise(chunk: _Chunk) -> tuple[int, _Chunk]:
         return -bisect(_TOO_REPEATED, words.repeated_share(chunk.bases)), chunk
 
-    return Sample([chunk.bases for chunk in sorted(kept, key=promise, reverse=True)], words)
+    kept.sort(key=promise, reverse=True)
+    return Sample([chunk.bases for chunk in kept], words, [chunk.origin for chunk in kept])
 
 
 def _chunks(sequences: Iterable[tuple[str, Bases]]) -> Iterator[_Chunk]:
-    for _, sequence in sequences:
+    for seqid, sequence in sequences:
         for start in range(0, len(sequence), CHUNK):
             bases = strand_slice(sequence, "+", start, start + CHUNK)
             known = np.count_nonzero(bases != N)
             if known >= _SHORTEST_CHUNK:
-                letters = bases.tobytes()
-                yield _Chunk(bisect(_LONG_ENOUGH, known), zlib.crc32(letters), letters)
+                letters, origin = bases.tobytes(), Origin(seqid, start, len(sequence))
+                yield _Chunk(bisect(_LONG_ENOUGH, known), zlib.crc32(letters), letters, origin)

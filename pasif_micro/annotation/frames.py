@@ -43,7 +43,7 @@ def settled(transcript: Transcript, genome: Genome, code: GeneticCode) -> Settle
         return _with_phase(transcript, sequence, code)
     if not code.certain_stops.any():
         return Settled(transcript, NO_CERTAIN_STOP)
-    framed = _with_reading_frame(transcript, sequence, code)
+    framed = with_reading_frame(transcript, sequence, code)
     return Settled(framed) if framed else Settled(transcript, NO_FRAME)
 
 
@@ -89,13 +89,13 @@ def _extended(transcript: Transcript, length: int) -> Chain:
     return oriented(merged([*cds, *spliced_part(onward, 0, 3)]), transcript.strand, length)
 
 
-def _with_reading_frame(
-    transcript: Transcript, sequence: Bases, code: GeneticCode
+def with_reading_frame(
+    transcript: Transcript, sequence: Bases, code: GeneticCode, is_whole: bool = False
 ) -> Transcript | None:
     """Give spliced exons their longest open reading frame, if it has `MIN_PEPTIDE` codons.
 
     A frame with a stop upstream begins at its first ATG. One that is open to the 5' end may begin
-    anywhere upstream, so it is left partial, unless the transcript begins with ATG.
+    anywhere upstream, so it is left partial, unless the transcript begins with ATG or `is_whole`.
     """
     bases = spliced(sequence, transcript.exons, transcript.strand)
     codons = codons_at(bases)[: max(len(bases) - 2, 0)]
@@ -104,14 +104,14 @@ def _with_reading_frame(
         in_frame = codons[frame::3]
         stops = (frame + 3 * np.flatnonzero(code.certain_stops[in_frame])).tolist()
         starts = frame + 3 * np.flatnonzero(in_frame == START_CODON)
-        for before, stop in zip([None, *stops], [*stops, None], strict=True):
+        for before, stop in zip([-1 if is_whole else None, *stops], [*stops, None], strict=True):
             end = len(bases) if stop is None else stop + 3
             if before is None:
                 has_start = frame == 0 and starts[:1].tolist() == [0]
                 frames.append((end - frame, 0, end, frame, has_start, stop is not None))
             elif len(later := starts[(starts > before) & (starts < end)]):
                 frames.append((end - int(later[0]), int(later[0]), end, 0, True, stop is not None))
-    size, start, end, phase, has_start, has_stop = max(frames)
+    size, start, end, phase, has_start, has_stop = max(frames, default=(0, 0, 0, 0, False, False))
     if size < 3 * MIN_PEPTIDE:
         return None
     exons = oriented(transcript.exons, transcript.strand, len(sequence))

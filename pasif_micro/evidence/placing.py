@@ -12,9 +12,9 @@ from pasif_micro.formats.evidence.tally import CHAINS, INTRONS, Finding, Kind, T
 from pasif_micro.formats.files import FilePath
 from pasif_micro.genes import STRANDS
 
-# GT-AG, GC-AG and AT-AC, as the forward strand spells them.
+SPLICE_MOTIFS = ("GTAG", "GCAG", "ATAC")  # an intron's first two bases, and its last two
 _MOTIF_STRANDS = {
-    **dict.fromkeys(("GTAG", "GCAG", "ATAC"), "+"),
+    **dict.fromkeys(SPLICE_MOTIFS, "+"),
     **dict.fromkeys(("CTAC", "CTGC", "GTAT"), "-"),
 }
 _CODONS = {Kind.START: ("ATG",), Kind.STOP: ("TAA", "TAG", "TGA")}

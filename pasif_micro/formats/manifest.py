@@ -17,6 +17,7 @@ class Entry(NamedTuple):
     weight: float | None
     genetic_code: int | None
     junctions: Path | None
+    evidence: Path | None
 
 
 def read_manifest(path: FilePath) -> list[Entry]:
@@ -68,6 +69,6 @@ def _entry(path: FilePath, number: int, cells: dict[str, str]) -> Entry:
             number,
             "a weight is a number above 0, with a decimal point, and a genetic code a whole number",
         ) from None
-    junctions = file("junctions") if cells.get("junctions") else None
+    junctions, evidence = (file(c) if cells.get(c) else None for c in ("junctions", "evidence"))
     name = cells.get("name") or f"genome of line {number}"
-    return Entry(file("genome"), file("annotation"), name, weight, code, junctions)
+    return Entry(file("genome"), file("annotation"), name, weight, code, junctions, evidence)

@@ -19,11 +19,11 @@ def stored(sequences: Iterable[tuple[str, Bases]]) -> Genome:
         held[name], size = bases, size + len(bases)
         del bases  # so that spilling frees it
         if size > _IN_MEMORY:
-            return _MappedGenome(chain(((each, held.pop(each)) for each in list(held)), rest))
+            return MappedGenome(chain(((each, held.pop(each)) for each in list(held)), rest))
     return held
 
 
-class _MappedGenome(Genome):
+class MappedGenome(Genome):
     """Sequences are views of one mapped file, and stay valid when their pages are let go."""
 
     def __init__(self, sequences: Iterable[tuple[str, Bases]]) -> None:

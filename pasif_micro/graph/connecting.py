@@ -8,6 +8,7 @@ from pasif_micro.compiled import compiled
 from pasif_micro.dna import Bases, GeneticCode
 from pasif_micro.graph.edges import Edge, Graph
 from pasif_micro.graph.sites import BEGINS_EXON, Flags, Floats, Integers, Sites, one_of
+from pasif_micro.graph.supported import NOTHING_FIRM, Firm
 from pasif_micro.kinds import Site
 
 MIN_EXON = 3  # so that no codon is split twice
@@ -41,15 +42,25 @@ class _Layout(NamedTuple):
     frame_floor: Integers
     strength: Floats
     strong_before: Integers
+    firm_introns: Integers
 
 
 def build_graph(
-    bases: Bases, code: GeneticCode, sites: Sites, usable: Flags, strength: Floats, rules: Rules
+    bases: Bases,
+    code: GeneticCode,
+    sites: Sites,
+    usable: Flags,
+    strength: Floats,
+    rules: Rules,
+    firm: Firm = NOTHING_FIRM,
 ) -> Graph:
-    """Join the `usable` nodes (site by phase) that can be reached from a source."""
+    """Join the `usable` nodes (site by phase) that can be reached from a source.
+
+    The rules of strength and of greatest length do not bind `firm` introns.
+    """
     layout = _Layout(
         *(bases, code.certain_stops, sites.position, sites.kind, sites.frame_floor),
-        *(strength, np.cumsum(strength > 0, dtype=np.int64)),
+        *(strength, np.cumsum(strength > 0, dtype=np.int64), firm.introns_among(sites)),
     )
     capacity = 40 * len(strength)
     while True:
@@ -64,7 +75,7 @@ def build_graph(
 def _connect(layout: _Layout, usable: Flags, rules: Rules, edges: Integers, count: int) -> int:
     stacks = np.empty((_STACK_COUNT, len(layout.kind) + _STACK_COUNT), np.int64)
     depth = np.empty(_STACK_COUNT, np.int64)
-    origin = count
+    origin, firm, last_firm = count, layout.firm_introns, count
     for site in range(len(layout.kind)):
         kind = layout.kind[site]
         if kind == Site.SOURCE:
@@ -83,8 +94,10 @@ def _connect(layout: _Layout, usable: Flags, rules: Rules, edges: Integers, coun
                 waiting = stacks[_GENE_ENDS, : depth[_GENE_ENDS]]
                 count = _add_spacers(edges, count, layout, rules, waiting, node, origin)
             elif kind in (Site.ACCEPTOR, Site.CUT_ACCEPTOR):
-                waiting = stacks[donors, max(depth[donors] - _MOST_LOOKED_BACK, 0) : depth[donors]]
-                count = _add_introns(edges, count, layout, rules, waiting, node)
+                while last_firm < len(firm) and firm[last_firm] // len(layout.kind) <= site:
+                    last_firm += 1
+                waiting = stacks[donors, : depth[donors]]
+                count = _add_introns(edges, count, layout, rules, waiting, node, firm[:last_firm])
             else:
                 waiting = stacks[exons, max(depth[exons] - _MOST_LOOKED_BACK, 0) : depth[exons]]
                 count = _add_exons(edges, count, layout, waiting, node)
@@ -134,18 +147,32 @@ def _add_spacers(
 
 @compiled
 def _add_introns(
-    edges: Integers, count: int, layout: _Layout, rules: Rules, donors: Integers, node: int
+    edges: Integers,
+    count: int,
+    layout: _Layout,
+    rules: Rules,
+    donors: Integers,
+    node: int,
+    firm: Integers,
 ) -> int:
-    bases, stops, position, kind, _, strength, strong_before = layout
-    site, phase = node // 3, node % 3
+    """The last of the `firm` introns are those that end here, if any do."""
+    bases, stops, position, kind, _, strength, strong_before, _ = layout
+    site, phase, firm_count = node // 3, node % 3, len(firm)
     for index in range(len(donors) - 1, -1, -1):
         donor = donors[index] // 3
         length, pair = position[site] - position[donor], strength[donor] + strength[site]
         skipped = strong_before[site - 1] - strong_before[donor]
-        if length > rules.max_intron or skipped > MOST_SKIPPED:
-            break
-        if pair < rules.pair_floor + LONG_PAIR_EXTRA * (length > LONG_INTRON):
-            continue
+        while firm_count and firm[firm_count - 1] > site * len(kind) + donor:
+            firm_count -= 1
+        next_firm = firm[firm_count - 1] - site * len(kind) if firm_count else -1
+        if donor != next_firm:
+            is_far = length > rules.max_intron or skipped > MOST_SKIPPED
+            if is_far or len(donors) - index > _MOST_LOOKED_BACK:
+                if next_firm < 0:
+                    break
+                continue
+            if pair < rules.pair_floor + LONG_PAIR_EXTRA * (length > LONG_INTRON):
+                continue
         is_open, is_cut = kind[donor] == Site.OPEN_DONOR, kind[site] == Site.CUT_ACCEPTOR
         if is_open != is_cut:
             count = _add(edges, count, donors[index], node, Edge.OPEN_INTRON)

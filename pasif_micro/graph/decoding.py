@@ -1,5 +1,6 @@
 """Exact inference on a splice graph whose edges have scores."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -38,6 +39,17 @@ class Paths(NamedTuple):
     def select(self, chosen: Integers) -> "Paths":
         steps, bounds = select_runs(self.bounds, chosen)
         return Paths(self.edges[steps], bounds)
+
+    def then(self, more: "Paths") -> "Paths":
+        bounds = np.append(self.bounds[:-1], more.bounds + len(self.edges))
+        return Paths(np.append(self.edges, more.edges), bounds)
+
+    def without(self, others: "Paths") -> "Paths":
+        if not len(others.edges):
+            return self
+        known = {run.tobytes() for run in np.split(others.edges, others.bounds[1:-1])}
+        runs = (self.edges[low:high].tobytes() for low, high in pairwise(self.bounds.tolist()))
+        return self.select(np.flatnonzero([run not in known for run in runs]))
 
 
 def select_runs(bounds: Integers, chosen: Integers) -> tuple[Integers, Integers]:

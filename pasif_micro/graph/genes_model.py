@@ -1,18 +1,20 @@
 """The first search: which genes a stretch of DNA holds, each as its one best transcript."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from pasif_micro.dna import GeneticCode, genetic_code
 from pasif_micro.formats.parts import Part
+from pasif_micro.graph import evidence_terms
 from pasif_micro.graph.connecting import Rules, build_graph
 from pasif_micro.graph.decoding import best_edges, decode
 from pasif_micro.graph.edges import Graph
 from pasif_micro.graph.gene_terms import TABLES, gene_terms
 from pasif_micro.graph.sites import IS_REAL, Floats, Floors, Integers, Pieces, find_sites
 from pasif_micro.graph.structures import Structures, genes_along
+from pasif_micro.graph.supported import SupportedGraph, admit, firm_sites
 from pasif_micro.graph.terms import Term, Weights, combined, edge_scores, stored_weights
 from pasif_micro.sensors.profile import GENOME_KINDS, NO_PROFILE, Profile
 from pasif_micro.sensors.track import Track
@@ -43,9 +45,10 @@ class GenesModel:
     max_intron: int
     weights: Weights
     profile: Profile = NO_PROFILE
+    evidence_weights: Weights = field(default_factory=dict)
 
     @classmethod
-    def from_part(cls, part: Part, profile: Profile) -> "GenesModel":
+    def from_part(cls, part: Part, profile: Profile, evidence: Part | None) -> "GenesModel":
         slopes = [stored_weights(part, owner, TABLES) for owner in OWNERS]
         return cls(
             genetic_code(part.settings["genetic_code"]),
@@ -53,6 +56,7 @@ class GenesModel:
             int(part.settings["max_intron"]),
             combined(slopes, factors_of(profile)),
             profile,
+            stored_weights(evidence, "genes", evidence_terms.TABLES) if evidence else {},
         )
 
     def terms(self, graph: Graph) -> list[Term]:
@@ -61,17 +65,29 @@ class GenesModel:
         return gene_terms(graph, self.profile, used)
 
     def graph(self, track: Track, pieces: Pieces) -> Graph:
-        sites = find_sites(track, pieces, self.code, _FLOORS)
+        firm = firm_sites(track.support, pieces)
+        sites = find_sites(track, pieces, self.code, _FLOORS, firm.keys)
         strength = np.where(IS_REAL[sites.kind], sites.total, _END_STRENGTH)
         rules = Rules(self.min_intron, self.max_intron, _PAIR_FLOOR, one_gene=False)
-        return build_graph(
-            track.bases, self.code, sites, sites.logits > _PHASE_FLOOR, strength, rules
-        )
+        usable = sites.logits > _PHASE_FLOOR
+        usable[admit(sites, firm, strength)] = True
+        return build_graph(track.bases, self.code, sites, usable, strength, rules, firm)
+
+    def scores(self, graph: Graph) -> Floats:
+        """From the DNA alone."""
+        return edge_scores(graph, self.terms(graph), self.weights)
+
+    def evidence_scores(self, supported: SupportedGraph, scores: Floats) -> Floats:
+        terms = evidence_terms.evidence_terms(supported, scores)
+        return edge_scores(supported.graph, terms, self.evidence_weights)
 
     def find_genes(self, track: Track, pieces: Pieces) -> FoundGenes:
         """The genes of each piece's best path."""
         graph = self.graph(track, pieces)
-        decoding = decode(graph, edge_scores(graph, self.terms(graph), self.weights))
+        scores = self.scores(graph)
+        if track.support:
+            scores += self.evidence_scores(SupportedGraph.of(graph, track.support), scores)
+        decoding = decode(graph, scores)
         genes = genes_along(graph, best_edges(graph, decoding))
         # The chance of the last edge, times that of having come along each one before it.
         factors = decoding.share[genes.edges]

@@ -78,6 +78,7 @@ class Sites(NamedTuple):
     total: Floats  # over all phases
     sums: Integers  # of the states, from the piece's beginning
     frame_floor: Integers  # for each frame, the first base that an exon ending here may hold
+    is_forced: Flags  # it is under its floor
 
 
 def site_keys(piece: Integers, position: Integers, kind: Integers | int) -> Integers:
@@ -105,8 +106,10 @@ def find_sites(
         site_keys(number, pieces.end, k)[pieces.open_right]
         for k in (Site.CUT_DONOR, Site.CUT_ACCEPTOR)
     ]
-    ordered = np.sort(np.concatenate(keys if forced is None else [*keys, forced]), kind="stable")
-    ordered = ordered[np.diff(ordered, prepend=-1) > 0]
+    # The lowest bit puts a forced key after the same one that was found.
+    marked = [2 * each for each in keys] + ([] if forced is None else [2 * forced + 1])
+    ordered = np.sort(np.concatenate(marked), kind="stable")
+    ordered, is_forced = np.divmod(ordered[np.diff(ordered >> 1, prepend=-1) > 0], 2)
 
     kind = ordered & (1 << _KIND_BITS) - 1
     position = (ordered & (1 << _PIECE_SHIFT) - 1) >> _KIND_BITS
@@ -117,7 +120,8 @@ def find_sites(
     logits = np.maximum(logits / UNIT, LOWEST_LOGIT)
     odds = np.exp(logits)
     total = np.where(IS_SPLICE[kind], np.log(odds[:, 0] + odds[:, 1] + odds[:, 2]), logits[:, 0])
-    return Sites(ordered, ordered >> _PIECE_SHIFT, position, kind, logits, total, sums, frame_floor)
+    piece = ordered >> _PIECE_SHIFT
+    return Sites(ordered, piece, position, kind, logits, total, sums, frame_floor, is_forced > 0)
 
 
 def site_traits(track: Track, sites: Sites) -> Floats:

@@ -22,6 +22,17 @@ class Term(NamedTuple):
     cell: Integers
     value: Floats | None = None
     on_nodes: bool = False
+    edges: Integers | None = None  # those that it is for, if not all
+
+    def of_edges(self, graph: Graph, kept: Integers) -> tuple[Integers, Floats]:
+        """The cell and the value of each of some edges."""
+        cell, value = self.cell, np.ones(len(self.cell)) if self.value is None else self.value
+        if self.edges is not None:
+            rows = np.full(len(graph.source), -1)
+            rows[self.edges] = np.arange(len(self.edges))
+            return np.append(cell, 0)[rows[kept]], np.append(value, 0)[rows[kept]]
+        rows = graph.target[kept] if self.on_nodes else kept
+        return cell[rows], value[rows]
 
 
 class Table(NamedTuple):
@@ -65,8 +76,12 @@ def weights_part(owner: str, weights: Weights, tables: Mapping[str, Table]) -> P
 
 def edge_scores(graph: Graph, terms: Sequence[Term], weights: Weights) -> Floats:
     by_edge, by_node = np.zeros(len(graph.source)), np.zeros(graph.node_count)
-    for name, index, value, on_nodes in terms:
-        part = weights[name].ravel()[index]
+    for name, cell, value, on_nodes, edges in terms:
+        part = weights[name].ravel()[cell]
+        part = part if value is None else part * value
         total = by_node if on_nodes else by_edge
-        total += part if value is None else part * value
+        if edges is None:
+            total += part
+        else:
+            total[edges] += part
     return by_edge + by_node[graph.target]

@@ -12,12 +12,14 @@ from typing import NamedTuple
 import numpy as np
 
 from pasif_micro.dna import Stretch
-from pasif_micro.genes import Interval, introns_of, oriented
+from pasif_micro.genes import Interval, clipped, introns_of, merged, oriented
 from pasif_micro.graph.genes_model import GenesModel
 from pasif_micro.graph.sites import Integers, Pieces
+from pasif_micro.sensors.support import Layer, Support, level_of
 from pasif_micro.sensors.track import TILE, Track
 
 _ZONES_APART = 10
+_CLEAR_JUNCTION = level_of(3)
 
 
 class Window(NamedTuple):
@@ -74,12 +76,24 @@ def segments(model: GenesModel, track: Track, windows: Sequence[Window]) -> tupl
         spans = np.stack([found.structures.begins, found.structures.ends], 1)
         for piece, zone in enumerate(zones):
             start, end = borders[zone]
-            cuts[zone], is_open[zone] = _cut(start, end, spans[found.piece == piece].tolist())
+            genes = list(map(tuple, spans[found.piece == piece].tolist()))
+            cuts[zone], is_open[zone] = _cut(start, end, genes)
+            if track.support:
+                cut = _cut(start, end, clipped(merged(genes + _spanned(track.support)), start, end))
+                if not cut[1]:
+                    cuts[zone], is_open[zone] = cut
     inner = np.flatnonzero(np.diff(owner) == 0)
     return Pieces(cuts[inner], cuts[inner + 1], is_open[inner], is_open[inner + 1]), owner[inner]
 
 
-def _cut(start: int, end: int, genes: list[Interval]) -> tuple[int, bool]:
+def _spanned(support: Support) -> list[Interval]:
+    """Where junctions lie that may be introns of genes which a zone has half in view."""
+    starts, levels = support.layers
+    cells = np.flatnonzero(levels[:-1, Layer.SPANNING_READS] >= _CLEAR_JUNCTION)
+    return list(zip(starts[cells].tolist(), starts[cells + 1].tolist(), strict=True))
+
+
+def _cut(start: int, end: int, genes: Sequence[Interval]) -> tuple[int, bool]:
     """The place to cut a zone, and whether a gene had to be cut there."""
     middle = (start + end) // 2
 

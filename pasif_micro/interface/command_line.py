@@ -218,5 +218,6 @@ def _refuse_replacing_evidence(tool: Tool, values: dict[str, Any], outputs: list
         if is_replaced and not is_own_fasta(path, genes):
             raise UsageError(
                 f"--{output.name} is an output, and {path} does not look like this tool's own "
-                "result; choose another name, or delete that file first"
+                "result; choose another name, or delete that file first. Aligned proteins go to "
+                "--evidence"
             )

@@ -69,6 +69,14 @@ ALIGNMENT = (
     ),
     Text("reference", "This genome's name in the alignment", advanced=True),
 )
+EVIDENCE_FILES = Input(
+    "evidence",
+    "RNA-seq and protein evidence",
+    "Aligned reads, junctions, hints, assembled transcripts, aligned proteins, or the table of "
+    "evidence-collect. Repeat the option for each file.",
+    format=EVIDENCE,
+    multiple=True,
+)
 GENETIC_CODE = Integer(
     "genetic-code",
     "NCBI genetic code",
@@ -110,10 +118,11 @@ NET_OPTIONS = (
         "junctions",
         "RNA-seq introns",
         "Any RNA-seq file that evidence-collect takes, or its table. They teach the network which "
-        "weak splice sites are used. Prediction still needs the DNA alone.",
+        "weak splice sites are used. The default is the RNA-seq in --evidence.",
         format=EVIDENCE,
         advanced=True,
     ),
+    EVIDENCE_FILES,
     Integer(
         "steps",
         "Training steps",

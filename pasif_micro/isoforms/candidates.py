@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from pasif_micro.graph.supported import EdgeSupport, SiteSupport
+
 Array = NDArray[Any]
 
 
@@ -45,6 +47,14 @@ class Steps(NamedTuple):
     gained_variable: Array
 
 
+class CandidateSupport(NamedTuple):
+    sites: SiteSupport
+    steps: EdgeSupport
+    whole_reads: Array  # by candidate, as are the rest
+    whole_transcripts: Array
+    beside_ends: dict[str, Array]
+
+
 class Candidates(NamedTuple):
     sites: LocusSites
     steps: Steps
@@ -54,6 +64,16 @@ class Candidates(NamedTuple):
     gene_log_posterior: Array  # given that the locus holds one gene
     reference_posterior: Array | None  # in the whole sequence; None when the reference was given
     genome_likeness: dict[str, float]
+    support: CandidateSupport | None = None
+
+    @property
+    def is_informed(self) -> Array:
+        """Whether evidence says anything about the reference of its locus."""
+        if self.support is None:
+            return np.zeros(len(self.rank), np.bool_)
+        says = np.logical_or.reduceat(self.support.steps.says_anything, self.bounds[:-1])
+        says |= self.support.whole_reads + self.support.whole_transcripts > 0
+        return says[self.reference]  # type: ignore[no-any-return]
 
     @property
     def reference(self) -> Array:

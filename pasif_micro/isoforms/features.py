@@ -22,7 +22,7 @@ def _genome_features(candidates: Candidates) -> dict[str, Array]:
     return {f"genome_{kind}": np.full(len(candidates.rank), likeness[kind]) for kind in likeness}
 
 
-def _log_odds(probability: Array) -> Array:
+def log_odds(probability: Array) -> Array:
     return np.log(probability + 1e-4) - np.log(1 + 1e-4 - np.minimum(probability, 1))  # type: ignore[no-any-return]
 
 
@@ -34,18 +34,18 @@ def _posterior_features(candidates: Candidates) -> dict[str, Array]:
     exons, new = candidates.only(step.is_exon), candidates.only(step.novelty > 0)
     return {
         "given": np.full(len(variant), candidates.reference_posterior is None),
-        "existence": _log_odds(existence),
-        "posterior": _log_odds(in_locus * existence),
-        "locus_posterior": _log_odds(in_locus),
+        "existence": log_odds(existence),
+        "posterior": log_odds(in_locus * existence),
+        "locus_posterior": log_odds(in_locus),
         "locus_log_posterior": np.maximum(candidates.gene_log_posterior, _LEAST_LOG),
-        "reference_locus_posterior": _log_odds(in_locus[reference]),
+        "reference_locus_posterior": log_odds(in_locus[reference]),
         "variant_posterior": np.maximum(variant, _LEAST_LOG),
         "reference_variant_posterior": np.maximum(variant[reference], _LEAST_LOG),
         "behind_best_variant": (variant - runner_up) * (candidates.rank > 0),
         "rank": np.log1p(candidates.rank),
-        "weakest_exon": _log_odds(exons.least(step.posterior[exons.steps])),
-        "strongest_exon": _log_odds(exons.most(step.posterior[exons.steps])),
-        "weakest_new_step": _log_odds(new.least(step.posterior[new.steps], 1)),
+        "weakest_exon": log_odds(exons.least(step.posterior[exons.steps])),
+        "strongest_exon": log_odds(exons.most(step.posterior[exons.steps])),
+        "weakest_new_step": log_odds(new.least(step.posterior[new.steps], 1)),
     }
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pasif_micro.graph import evidence_terms
 from pasif_micro.graph.connecting import KNOWN_STRENGTH, Rules, build_graph
 from pasif_micro.graph.decoding import Paths
 from pasif_micro.graph.edges import Edge
@@ -27,8 +28,10 @@ from pasif_micro.graph.sites import (
     site_traits,
 )
 from pasif_micro.graph.structures import Structures
-from pasif_micro.graph.terms import Table, Term, by_kind, edge_scores
+from pasif_micro.graph.supported import SupportedGraph, admit, firm_sites
+from pasif_micro.graph.terms import Table, Term, by_kind
 from pasif_micro.isoforms.candidates import LocusSites, Steps, latest
+from pasif_micro.isoforms.locus_support import chain_frames
 from pasif_micro.kinds import Site
 from pasif_micro.sensors.length_bins import LengthBins
 from pasif_micro.sensors.scores import UNIT, Trait
@@ -63,6 +66,14 @@ TABLES = {
     "earlier_starts": Table(("first_in_exon", "later_in_exon"), np.zeros((2, 4)), 1.0),
 }
 
+EVIDENCE_TABLES = {
+    **{
+        name: table._replace(spread=table.spread / 3)
+        for name, table in evidence_terms.TABLES.items()
+    },
+    "evidence_score": by_kind(Edge, 0.3, 0.2, 2),
+}
+
 
 class Changes(NamedTuple):
     """For each edge, the coding bases of the reference that it drops, shifts or adds to."""
@@ -83,7 +94,9 @@ class Loci:
     def __init__(self, model: GenesModel, track: Track, pieces: Pieces, references: Structures):
         numbers = np.arange(len(pieces.begin))
         keys = references.keys(numbers)
-        sites = find_sites(track, pieces, model.code, _FLOORS, forced=keys)
+        self.chains = chain_frames(track.support, pieces)
+        firm = firm_sites(track.support, pieces).with_those_of(*self.chains)
+        sites = find_sites(track, pieces, model.code, _FLOORS, np.append(keys, firm.keys))
         on_reference = np.searchsorted(sites.keys, keys)
         self._traits = site_traits(track, sites)
         self.known = np.zeros(len(sites.keys), np.bool_)
@@ -91,8 +104,13 @@ class Loci:
         strength = np.where(self.known, KNOWN_STRENGTH, np.minimum(sites.total, 0))
         rules = Rules(model.min_intron, _NO_LIMIT, _PAIR_FLOOR, one_gene=True)
         usable = np.ones(sites.logits.shape, np.bool_)
-        self.graph = build_graph(track.bases, model.code, sites, usable, strength, rules)
-        self.gene_scores = edge_scores(self.graph, model.terms(self.graph), model.weights)
+        admit(sites, firm, strength)
+        self.graph = build_graph(track.bases, model.code, sites, usable, strength, rules, firm)
+        self.gene_scores = model.scores(self.graph)
+        self.supported, self.evidence_scores = None, np.zeros(len(self.gene_scores))
+        if track.support:
+            self.supported = SupportedGraph.of(self.graph, track.support)
+            self.evidence_scores = model.evidence_scores(self.supported, self.gene_scores)
         self.references, self.followed = self.follow(references, numbers)
 
         # The reference's frame between each site and the next, or -1 outside its exons.
@@ -202,6 +220,13 @@ class Loci:
             of_sites("site_usage", traits[Trait.USAGE] * is_splice),
             Term("site_phase", by_site, (sites.logits - sites.total[:, None]).ravel(), True),
             Term("earlier_starts", start_rank, np.repeat(1.0 * inner, 3), on_nodes=True),
+        ]
+
+    def evidence_terms(self, supported: SupportedGraph) -> list[Term]:
+        is_known = self.changes.novelty == 0
+        return [
+            Term("evidence_score", 2 * self.graph.type + is_known, self.evidence_scores),
+            *evidence_terms.evidence_terms(supported, self.gene_scores, ~is_known),
         ]
 
     def described_sites(self) -> LocusSites:

@@ -7,8 +7,9 @@ from math import inf
 import numpy as np
 
 from pasif_micro.formats.parts import Part, require_known
-from pasif_micro.isoforms.candidates import Array, Candidates
-from pasif_micro.isoforms.features import candidate_features
+from pasif_micro.isoforms.candidates import Array, Candidates, CandidateSupport
+from pasif_micro.isoforms.evidence_features import evidence_features
+from pasif_micro.isoforms.features import candidate_features, log_odds
 from pasif_micro.perceptron import Perceptron
 
 
@@ -57,12 +58,32 @@ class Ranker:
         )
 
 
-def candidate_probabilities(candidates: Candidates, ranker: Ranker | None) -> Array:
+def candidate_probabilities(
+    candidates: Candidates, ranker: Ranker | None, evidence_ranker: Ranker | None = None
+) -> Array:
+    """Where there is evidence, the second ranker revises what the first says."""
+    features = candidate_features(candidates)
+    probabilities = _ranked(candidates, features, ranker)
+    if evidence_ranker and candidates.support:
+        features |= informed_features(candidates, candidates.support, probabilities)
+        revised = _ranked(candidates, features, evidence_ranker)
+        return np.where(candidates.is_informed, revised, probabilities)
+    return probabilities
+
+
+def informed_features(
+    candidates: Candidates, support: CandidateSupport, probabilities: Array
+) -> dict[str, Array]:
+    first = log_odds(probabilities).astype(np.float32)
+    own = {"first_opinion": first, "reference_first_opinion": first[candidates.reference]}
+    return own | evidence_features(candidates, support)
+
+
+def _ranked(candidates: Candidates, features: dict[str, Array], ranker: Ranker | None) -> Array:
     """Without a ranker, these are the graph's own posteriors."""
     if ranker is None:
         probabilities = np.exp(candidates.gene_log_posterior) * candidates.existence
     else:
-        features = candidate_features(candidates)
         require_known("ranker features", ranker.features, features)
         values = np.stack([features[name] for name in ranker.features], axis=1)
         probabilities = ranker.alternative(values)

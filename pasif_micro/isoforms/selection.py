@@ -46,6 +46,7 @@ class Selector:
     thresholds: Thresholds
     longer_share: float
     knows_junctions: bool
+    informed_thresholds: Thresholds  # for the loci that have evidence
 
     def capped(self, count: int) -> int:
         """How many of a gene's isoforms may be reported, its first included."""
@@ -53,11 +54,12 @@ class Selector:
 
     def wanted_alternatives(self, candidates: Candidates, probability: Floats) -> Flags:
         balanced = self.thresholds.balanced
-        wanted = probability >= self._least_probability(balanced)
+        wanted = probability >= self._least_probability(balanced, self.thresholds)
         if self.knows_junctions and self.preset == "sensitive" and self.min_probability is None:
             # A long shot is worth following up only if RNA is likely to show its new introns.
             wanted &= (probability >= balanced) | (chance_seen_in_rna(candidates) >= _LIKELY_IN_RNA)
-        return wanted
+        least = self._least_probability(self.informed_thresholds.balanced, self.informed_thresholds)
+        return np.where(candidates.is_informed, probability >= least, wanted)
 
     def of_predicted_gene(self, isoforms: Sequence[Isoform]) -> list[Isoform]:
         """The likeliest, and then the wanted ones. None, if the gene is probably false."""
@@ -81,12 +83,12 @@ class Selector:
             yield _additions(proposal, factor, self._least_added(ratio))
 
     def _least_added(self, longer_ratio: float) -> float:
-        return self._least_probability(self.thresholds.added(longer_ratio))
+        return self._least_probability(self.thresholds.added(longer_ratio), self.thresholds)
 
-    def _least_probability(self, balanced: float) -> float:
+    def _least_probability(self, balanced: float, cuts: Thresholds) -> float:
         if self.min_probability is not None:
             return self.min_probability
-        sensitive = min(self.thresholds.sensitive, _SENSITIVE_SHARE * balanced)
+        sensitive = min(cuts.sensitive, _SENSITIVE_SHARE * balanced)
         return {"primary": inf, "balanced": balanced, "sensitive": sensitive}[self.preset]
 
     def _is_worth_reporting(self, primary: Isoform) -> bool:

@@ -28,6 +28,8 @@ MADE_BY = {
     "graph": "graph-fit",
     "objective": "perceptron-fit, on genes and decoys",
     "ranker": "perceptron-fit, on candidates",
+    "evidence": "graph-fit",
+    "evidence_ranker": "graph-fit",
     "svm": "svm-train",
 }
 SENSOR_PARTS = {"net": ("net",), "classic": ("bssm", "imm")}
@@ -166,15 +168,28 @@ class Model:
     def search(self) -> "VariantsModel":
         from pasif_micro.isoforms.variants import VariantsModel
 
-        return self.build(lambda: VariantsModel.from_part(self.part("graph"), self.profile))
+        graph, evidence = self.part("graph"), self.parts.get("evidence")
+        return self.build(lambda: VariantsModel.from_part(graph, self.profile, evidence))
 
     @cached_property
     def ranker(self) -> "Ranker | None":
+        return self._ranker("ranker")
+
+    @cached_property
+    def evidence_ranker(self) -> "Ranker | None":
+        return self._ranker("evidence_ranker")
+
+    def _ranker(self, name: str) -> "Ranker | None":
         from pasif_micro.isoforms.ranker import Ranker
 
-        if "ranker" not in self.parts:
+        if name not in self.parts:
             return None
-        return self.build(lambda: Ranker.from_part(self.parts["ranker"]))
+        return self.build(lambda: Ranker.from_part(self.parts[name]))
+
+    @cached_property
+    def for_evidence(self) -> "Model":
+        """With the bundled weights for evidence, unless it has its own."""
+        return Model(read_parts(BUNDLED / "evidence.pasif") | self.parts, self.name)
 
     def alignment_signals(
         self, alignment: FilePath | None, reference: str | None

@@ -18,9 +18,9 @@ from pasif_micro.isoforms.longer_isoforms import chance_of_longer
 from pasif_micro.isoforms.ranker import candidate_probabilities
 from pasif_micro.isoforms.selection import Proposal
 from pasif_micro.model.model import Model
+from pasif_micro.prediction.informants import Informants
 from pasif_micro.prediction.options import Options
 from pasif_micro.prediction.transcripts import transcript_of
-from pasif_micro.sensors.track import SignalSource, score_stretches
 
 
 class GivenGene(NamedTuple):
@@ -31,9 +31,9 @@ class GivenGene(NamedTuple):
 
 
 def propose(
-    model: Model, job: list[GivenGene], options: Options, signals: SignalSource | None
+    model: Model, job: list[GivenGene], options: Options, informants: Informants
 ) -> list[tuple[GivenGene, Proposal]]:
-    track = score_stretches(model.sensors, [given.stretch for given in job], signals)
+    track = informants.track(model.sensors, [given.stretch for given in job])
     owner = np.repeat(np.arange(len(job)), [len(given.references) for given in job])
     transcripts = [transcript for given in job for transcript in given.references]
     runs = []
@@ -43,11 +43,12 @@ def propose(
     shifts = track.shifts[owner]
     references = Structures.of(runs).shifted(shifts)
     low, high = np.array([(g.stretch.start, g.stretch.end) for g in job])[owner].T + shifts
-    pieces = loci_around(references, low, high, flank_for(model.search.genes.max_intron))
+    flank = flank_for(model.search.genes.max_intron)
+    pieces = loci_around(references, low, high, flank, track.support)
     variants = model.search.search(track, pieces, references, None)
 
     candidates, gene = variants.candidates, owner[variants.locus]
-    probability = candidate_probabilities(candidates, model.ranker)
+    probability = candidate_probabilities(candidates, model.ranker, model.evidence_ranker)
     is_longer = candidates.length > np.array([g.references[0].cds_length for g in job])[gene]
     counted = is_longer & (np.diff(owner, prepend=-1) > 0)[variants.locus]
     chances = chance_of_longer(probability[counted], gene[counted], len(job))

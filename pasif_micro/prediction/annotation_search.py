@@ -11,17 +11,17 @@ from pasif_micro.annotation.settling import described, report_unused, ruled_out,
 from pasif_micro.dna import GeneticCode, Genome, Stretch
 from pasif_micro.errors import FormatError, log
 from pasif_micro.formats.annotation import EXCEPTION, Annotation
-from pasif_micro.formats.stored_genome import stored
 from pasif_micro.genes import STRANDS, Gene, Transcript, oriented
 from pasif_micro.isoforms.loci import flank_for, limits_between
 from pasif_micro.model.model import Model
 from pasif_micro.prediction.additions import GivenGene, added_transcript, choose, propose
 from pasif_micro.prediction.hill_search import HillSearch
-from pasif_micro.prediction.inputs import GenomeSource, batched, sequences_of
+from pasif_micro.prediction.informants import DNA_ALONE, Informants
+from pasif_micro.prediction.inputs import GenomeSource, batched, whole
 from pasif_micro.prediction.options import Options
 from pasif_micro.prediction.transcripts import id_word, with_sequences
 from pasif_micro.running import in_order, progress
-from pasif_micro.sensors.track import TILE, SignalSource
+from pasif_micro.sensors.track import TILE
 
 _MOST_REFERENCES = 8
 _CLIMBING_FLANK = 150
@@ -41,13 +41,14 @@ def search_annotation(
     genome: GenomeSource,
     annotation: Annotation,
     options: Options,
-    signals: SignalSource | None = None,
+    informants: Informants = DNA_ALONE,
 ) -> list[Extended]:
     """Each coding gene on the genome, in the annotation's order."""
-    sequences = stored(sequences_of(genome))
+    model = model.for_evidence if informants.evidence else model
+    sequences = whole(genome)
     genes = _readable_genes(annotation, sequences, model.code)
     if options.strategy == "graph":
-        results = _search(model, genes, sequences, options, signals)
+        results = _search(model, genes, sequences, options, informants)
     else:
         results = _climb(model, genes, sequences, options)
     found = {id(gene): added for gene, added in results}
@@ -67,6 +68,7 @@ def search_annotation(
         ]
         added = added[: selector.capped(1 + len(added)) - 1]
         known |= {(t.seqid, t.strand, t.cds) for t in added}
+        added = [informants.with_support(t, len(sequences[t.seqid])) for t in added]
         stem = f"{gene.id}.{id_word(options.id_prefix)}"
         extended.append(Extended(gene, [replace(t, id=_free_id(stem, taken)) for t in added]))
     return extended
@@ -77,11 +79,11 @@ def _search(
     genes: list[Gene],
     sequences: Genome,
     options: Options,
-    signals: SignalSource | None,
+    informants: Informants,
 ) -> Iterator[tuple[Gene, list[Transcript]]]:
-    model.sensors, model.ranker  # noqa: B018  (built once, before threads share them)
+    model.sensors, options.selector(model)
     tasks = _tasks(genes, sequences, flank_for(model.search.genes.max_intron))
-    work = partial(propose, model, options=options, signals=signals)
+    work = partial(propose, model, options=options, informants=informants)
     proposals = _results(work, tasks, genes, options.window // 2, options.threads)
     return choose(model, proposals, options)
 

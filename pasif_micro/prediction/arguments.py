@@ -30,6 +30,10 @@ def _whole(least: int, most: float = math.inf) -> _Rule:
     )
 
 
+def files_of(given: Any) -> list[Any]:
+    return [] if given is None else list(given) if isinstance(given, list | tuple) else [given]
+
+
 _COUNTS = ("max_isoforms", "maxiter", "maxisoformct", "steps", "threads", "window")
 _TEXTS = ("preset", "strategy", "id_prefix", "locus_tag", "reference", "sensors")
 _RULES = {
@@ -37,6 +41,10 @@ _RULES = {
     **dict.fromkeys(_TEXTS, _of_type("text", str)),
     "model": _of_type("a Model, from adapt, Model.bundled or Model.load", Model),
     "genome": _of_type("a FASTA file, or a mapping from names to DNA", str, os.PathLike, Mapping),
+    "evidence": _Rule(
+        "a file, or a list of files",
+        lambda files: all(isinstance(file, str | os.PathLike) for file in files_of(files)),
+    ),
     "start_from": _of_type("a species or a Model", str, Model),
     "completeness": _Rule(
         "auto, complete or incomplete", lambda word: word in ("auto", "complete", "incomplete")

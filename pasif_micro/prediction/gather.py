@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
+from urllib.parse import unquote
 
 from pasif_micro.errors import FormatError, PasifError
 from pasif_micro.formats.files import FilePath, create_text
@@ -38,6 +39,12 @@ def merge_pieces(paths: Sequence[FilePath], output: FilePath, seqids: Sequence[s
     if any(found.piece() for found in results):
         results = _whole_split(results)
     order = {seqid: number for number, seqid in enumerate(seqids)}
+    regions = {
+        order.setdefault(unquote("".join(line.split()[1:2])), len(order)): line
+        for found in results
+        for line in found.comments
+        if line.startswith("##sequence-region")
+    }
     genes: dict[str, tuple[tuple[int, int, int, str, str], list[str]]] = {}
     for found in results:
         for gene, lines in found.genes:
@@ -54,6 +61,7 @@ def merge_pieces(paths: Sequence[FilePath], output: FilePath, seqids: Sequence[s
     with create_text(output) as out:
         out.write(GFF3_HEADER)
         out.writelines(f"{line}\n" for line in headers[0] if all(line in h for h in headers))
+        out.writelines(f"{line}\n" for _, line in sorted(regions.items()))
         out.writelines("".join(lines) for _, lines in sorted(genes.values()))
 
 

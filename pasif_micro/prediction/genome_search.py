@@ -14,13 +14,13 @@ from pasif_micro.isoforms.loci import flank_for, loci_of_found
 from pasif_micro.isoforms.ranker import candidate_probabilities
 from pasif_micro.isoforms.selection import MIN_CDS
 from pasif_micro.model.model import Model
+from pasif_micro.prediction.informants import DNA_ALONE, Informants
 from pasif_micro.prediction.inputs import GenomeSource, RequestedRegions, batched, sequences_of
 from pasif_micro.prediction.options import Options
 from pasif_micro.prediction.scatter import as_split
 from pasif_micro.prediction.tally import Tally
 from pasif_micro.prediction.transcripts import gene_id, transcript_of
 from pasif_micro.running import in_order, progress
-from pasif_micro.sensors.track import SignalSource, score_stretches
 
 _SMALL_JOB = 500_000
 _COUNTED_AT_ONCE = 1 << 22
@@ -42,14 +42,15 @@ def search_genome(
     options: Options,
     loci: Sequence[Region] | None = None,
     ranges: Sequence[Region] | None = None,
-    signals: SignalSource | None = None,
+    informants: Informants = DNA_ALONE,
     tally: Tally | None = None,
 ) -> Iterator[Gene]:
     """Genes in order of sequence and start. With `ranges`, only those that start in one."""
-    model.sensors, model.search, model.ranker  # noqa: B018  (built once, before threads share them)
+    model = model.for_evidence if informants.evidence else model
+    model.sensors, model.search, options.selector(model)
 
     def work(job: list[_Task]) -> tuple[list[_Task], list[tuple[SortKey, Gene]]]:
-        return job, _search(model, job, options, signals)
+        return job, _search(model, job, options, informants)
 
     def size(task: _Task) -> int:
         return task.window.stretch.end - task.window.stretch.start
@@ -104,21 +105,21 @@ def _tasks(
 
 
 def _search(
-    model: Model, job: list[_Task], options: Options, signals: SignalSource | None
+    model: Model, job: list[_Task], options: Options, informants: Informants
 ) -> list[tuple[SortKey, Gene]]:
     # Neighbouring loci of one strand share their tiles when they are scored in turn.
     job = sorted(
         job, key=lambda t: (t.sequence_number, t.window.stretch.strand, t.window.stretch.start)
     )
     windows, genes_model = [task.window for task in job], model.search.genes
-    track = score_stretches(model.sensors, [window.stretch for window in windows], signals)
+    track = informants.track(model.sensors, [window.stretch for window in windows])
     pieces, owner = segments(genes_model, track, windows)
     found = genes_model.find_genes(track, pieces)
     if not len(found.piece):
         return []
-    loci = loci_of_found(found, pieces, flank_for(genes_model.max_intron))
+    loci = loci_of_found(found, pieces, flank_for(genes_model.max_intron), track.support)
     variants = model.search.search(track, loci, found.structures, found.posterior)
-    probability = candidate_probabilities(variants.candidates, model.ranker)
+    probability = candidate_probabilities(variants.candidates, model.ranker, model.evidence_ranker)
     selector, owner = options.selector(model), owner[found.piece]
     wanted = selector.wanted_alternatives(variants.candidates, probability)
 
@@ -127,14 +128,19 @@ def _search(
         task = job[owner[locus]]
         if not (reported := selector.of_predicted_gene(isoforms)):
             continue
-        gene = _gene(model, task, isoforms[0].cds, reported, options)
+        gene = _gene(model, task, isoforms[0].cds, reported, options, informants)
         if task.wanted is None or clipped(task.wanted, gene.start, gene.start + 1):
             genes.append(((task.sequence_number, gene.start, gene.end, gene.strand, gene.id), gene))
     return genes
 
 
 def _gene(
-    model: Model, task: _Task, anchor: Chain, isoforms: list[Isoform], options: Options
+    model: Model,
+    task: _Task,
+    anchor: Chain,
+    isoforms: list[Isoform],
+    options: Options,
+    informants: Informants,
 ) -> Gene:
     stretch = task.window.stretch
     name = gene_id(options.id_prefix, stretch, anchor)
@@ -145,6 +151,7 @@ def _gene(
         )
         for number, isoform in enumerate(isoforms)
     )
+    transcripts = tuple(informants.with_support(t, len(stretch.sequence)) for t in transcripts)
     overlap = _masked_share(stretch.sequence, transcripts[0].cds) if task.is_soft_masked else 0.0
     return Gene(name, transcripts, {"repeat_overlap": [f"{overlap:.2f}"]})
 

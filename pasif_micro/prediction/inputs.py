@@ -7,14 +7,15 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from pasif_micro.dna import MASKED, Bases, N, encode
+from pasif_micro.dna import MASKED, Bases, Genome, N, encode
 from pasif_micro.errors import PasifError, UsageError
 from pasif_micro.formats.bed import Ranges, read_ranges, read_regions
 from pasif_micro.formats.fasta import read_sequences
 from pasif_micro.formats.files import FilePath
+from pasif_micro.formats.stored_genome import MappedGenome, stored
 from pasif_micro.genes import STRANDS, Chain, Region, by_sequence
 
-GenomeSource = FilePath | Mapping[str, str | Bases]
+GenomeSource = FilePath | Mapping[str, str | Bases] | Iterator[tuple[str, Bases]]
 Regions = FilePath | Sequence[tuple[Any, ...]] | None
 Task = TypeVar("Task")
 
@@ -26,7 +27,7 @@ def sequences_of(genome: GenomeSource) -> Iterator[tuple[str, Bases]]:
     if isinstance(genome, str | os.PathLike):
         yield from read_sequences(genome)
         return
-    for name, sequence in genome.items():
+    for name, sequence in genome.items() if isinstance(genome, Mapping) else genome:
         bases = encode(sequence) if isinstance(sequence, str) else sequence
         is_encoded = isinstance(bases, np.ndarray) and bases.dtype == np.uint8 and bases.ndim == 1
         if not (isinstance(name, str) and is_encoded):
@@ -34,6 +35,20 @@ def sequences_of(genome: GenomeSource) -> Iterator[tuple[str, Bases]]:
         if len(bases) and bases.max() > MASKED + N:
             raise PasifError(f"sequence {name!r} is not DNA at position {bases.argmax() + 1}")
         yield name, bases
+
+
+def measured(genome: GenomeSource, lengths: dict[str, int]) -> Iterator[tuple[str, Bases]]:
+    """The sequences, whose lengths are noted as they pass."""
+    for name, bases in sequences_of(genome):
+        lengths[name] = len(bases)
+        yield name, bases
+
+
+def whole(genome: GenomeSource) -> Genome:
+    """For work that returns to a sequence. A genome that is already held is not copied."""
+    if isinstance(genome, MappedGenome):
+        return genome
+    return stored(sequences_of(genome))
 
 
 def regions_of(given: Regions, what: str) -> list[Region] | None:

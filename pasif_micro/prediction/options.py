@@ -18,6 +18,7 @@ class Options:
     min_probability: float | None = None  # for alternatives; overrides the preset's
     max_isoforms: int = 10
     keep_weak_genes: bool = False
+    no_utrs: bool = False
     id_prefix: str = "pasif"
     strategy: str = "graph"
     footprint: int = 11
@@ -53,6 +54,7 @@ class Options:
             model.ranker.thresholds if model.ranker else Thresholds(),
             model.ranker.longer_share if model.ranker else 0.0,
             model.knows_junctions,
+            model.evidence_ranker.thresholds if model.evidence_ranker else Thresholds(),
         )
 
 

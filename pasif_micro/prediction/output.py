@@ -1,18 +1,21 @@
 """Write what a search found."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import shutil
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from tempfile import TemporaryFile
+from typing import TYPE_CHECKING, Any
 
-from pasif_micro.errors import log
+from pasif_micro.errors import UsageError, log
 from pasif_micro.formats.annotation import Annotation
 from pasif_micro.formats.extending.writer import Addition, write_with_additions
 from pasif_micro.formats.extensions import named_format
 from pasif_micro.formats.fasta import write_record
 from pasif_micro.formats.files import create_text
-from pasif_micro.formats.gene_writer import FeatureWriter, gene_rows, write_genes
+from pasif_micro.formats.gene_writer import gene_rows, write_genes
+from pasif_micro.formats.gff import GFF3_HEADER, gff3_line, sequence_region_line
 from pasif_micro.formats.linking.linker import COMPARED_WITH
 from pasif_micro.formats.pieces import end_line
 from pasif_micro.genes import Gene
@@ -24,11 +27,15 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Destination:
-    genes: Path
-    format: str | None  # None: by the extension
     proteins: Path | None
     cds: Path | None
+    genes: Path
+    format: str | None  # None: by the extension
     primary_sequences: bool
+
+    def __post_init__(self) -> None:
+        if self.format not in (None, "gff3", "gtf", "xml"):
+            raise UsageError(f"format must be gff3, gtf or xml, not {self.format!r:.60}")
 
     @property
     def dialect(self) -> str:
@@ -36,7 +43,10 @@ class Destination:
         return self.format or (named if named in ("gtf", "xml") else "gff3")
 
 
-def write_predicted(genes: Iterable[Gene], destination: Destination, header: Header) -> None:
+def write_predicted(
+    genes: Iterable[Gene], destination: Destination, header: Header, lengths: Mapping[str, int]
+) -> None:
+    """The `lengths` of the sequences need be known only once the genes have ended."""
     genes = _with_sequences_written(genes, destination)
     if destination.dialect == "xml":
         from pasif_micro.formats.pasif_xml import write_pasif_xml
@@ -45,16 +55,23 @@ def write_predicted(genes: Iterable[Gene], destination: Destination, header: Hea
     elif destination.dialect == "gtf":
         write_genes(destination.genes, genes, "gtf")
     else:
-        _write_gff3(destination.genes, genes, header)
+        _write_gff3(destination.genes, genes, header, lengths)
 
 
-def _write_gff3(path: Path, genes: Iterable[Gene], header: Header) -> None:
-    with create_text(path) as out:
-        writer, count = FeatureWriter(out), 0
-        out.writelines(f"{line}\n" for line in header.lines)
+def _write_gff3(
+    path: Path, genes: Iterable[Gene], header: Header, lengths: Mapping[str, int]
+) -> None:
+    text: dict[str, Any] = {"encoding": "utf-8", "errors": "surrogateescape", "newline": ""}
+    with TemporaryFile("w+", dir=path.parent, **text) as body, create_text(path) as out:
+        count = 0
         for rows in map(gene_rows, genes):
-            writer.write(rows)
+            body.writelines(map(gff3_line, rows))
             count += len(rows)
+        out.write(GFF3_HEADER)
+        out.writelines(f"{line}\n" for line in header.lines)
+        out.writelines(sequence_region_line(*each) for each in lengths.items() if each[1])
+        body.seek(0)
+        shutil.copyfileobj(body, out)
         if header.is_of_piece:
             out.write(f"{end_line(count)}\n")
 

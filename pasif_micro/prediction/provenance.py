@@ -37,7 +37,9 @@ def header_of(model: Model, options: Mapping[str, Any]) -> Header:
 def _by_content(value: Any) -> Any:
     """Engines give each job its own name for the same file."""
     if isinstance(value, tuple):
-        return list(map(_by_content, value))
+        return sorted(map(_by_content, value))
+    if isinstance(value, list):  # of regions
+        return hashlib.sha256(repr(value).encode()).hexdigest()[:_DIGEST_LENGTH]
     if not isinstance(value, Path):
         return value
     if not value.is_file():  # a pipe can be read just once

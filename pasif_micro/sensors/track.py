@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from pasif_micro.compiled import compiled
 from pasif_micro.dna import Bases, N, Stretch, strand_slice
 from pasif_micro.sensors.scores import COLUMNS, Scores, Sensors, Signals
+from pasif_micro.sensors.support import Support
 
 TILE = 55_296
 
@@ -29,6 +30,7 @@ class Track(NamedTuple):
     bases: Bases
     scores: Scores
     shifts: NDArray[np.int64]
+    support: Support | None = None
 
 
 class _Tile(NamedTuple):

@@ -12,6 +12,7 @@ from pasif_micro.formats.files import FilePath
 from pasif_micro.model.model import SENSOR_PARTS, Model
 from pasif_micro.prediction.arguments import checks_arguments
 from pasif_micro.prediction.genome_search import search_genome
+from pasif_micro.prediction.informants import EvidenceFiles, Informants
 from pasif_micro.prediction.inputs import GenomeSource
 from pasif_micro.prediction.options import Options
 from pasif_micro.training.classic.bssm import train_bssm
@@ -47,6 +48,7 @@ def train(
     sensors: str = "net",
     start_from: str | Model = "auto",
     junctions: FilePath | None = None,
+    evidence: EvidenceFiles = None,
     steps: int | None = None,
     genetic_code: int | None = None,
     completeness: str = "auto",
@@ -69,6 +71,7 @@ def train(
     members = load_training_set(
         *(genome, annotation, manifest),
         junctions=junctions,
+        evidence=evidence,
         genetic_code=genetic_code,
         completeness=completeness,
         shows_fates=True,
@@ -137,7 +140,9 @@ def validation_accuracy(model: Model, validation: TrainingSet, threads: int) -> 
     for member in validation:
         corpus, options = member.corpus, Options(threads=threads)
         own = for_member(model, member)
-        found = search_genome(own, corpus.genome, options, corpus.trusted, None, member.signals)
+        found = search_genome(
+            own, corpus.genome, options, corpus.trusted, None, Informants(member.signals)
+        )
         for level, accuracy in evaluate(found, corpus.genes).items():
             before = totals.get(level, Accuracy(0, 0, 0))
             totals[level] = Accuracy(*map(sum, zip(before, accuracy, strict=True)))

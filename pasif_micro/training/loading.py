@@ -7,11 +7,11 @@ from pasif_micro.errors import UsageError, log
 from pasif_micro.formats.annotation import read_annotation
 from pasif_micro.formats.files import FilePath
 from pasif_micro.formats.manifest import read_manifest
-from pasif_micro.formats.stored_genome import stored
 from pasif_micro.model.model import Model, read_signals
-from pasif_micro.prediction.inputs import GenomeSource, sequences_of
+from pasif_micro.prediction.informants import EvidenceFiles, evidence_for
+from pasif_micro.prediction.inputs import GenomeSource, whole
 from pasif_micro.training.corpus.culling import cull
-from pasif_micro.training.corpus.junctions import with_junctions
+from pasif_micro.training.corpus.junctions import with_junctions, with_reads
 from pasif_micro.training.training_set import Member
 
 
@@ -21,6 +21,7 @@ def load_training_set(
     manifest: FilePath | None,
     *,
     junctions: FilePath | None = None,
+    evidence: EvidenceFiles = None,
     genetic_code: int | None = None,
     usual_code: int | None = None,
     completeness: str = "auto",
@@ -29,26 +30,42 @@ def load_training_set(
     """`usual_code` is for genomes whose code neither the caller nor their files state."""
 
     def member(
-        source: GenomeSource, genes: FilePath, code: int | None, reads: FilePath | None, name: str
+        source: GenomeSource,
+        genes: FilePath,
+        code: int | None,
+        reads: FilePath | None,
+        files: EvidenceFiles,
+        name: str,
     ) -> Member:
-        sequences, models = stored(sequences_of(source)), read_annotation(genes)
+        sequences, models = whole(source), read_annotation(genes)
         code = code or genetic_code or models.genetic_code or usual_code
         corpus, fates = cull(sequences, models, code, completeness)
         if shows_fates:
             log.info(f"{name and name + ': '}{fates.summary()}")
         else:
             report_unused(genes, fates.dropped)
-        return Member(with_junctions(corpus, reads), name)
+        read = evidence_for(sequences, files, corpus.code)
+        corpus = (
+            with_reads(corpus, read.tally) if read and not reads else with_junctions(corpus, reads)
+        )
+        return Member(corpus, name, evidence=read)
 
     if manifest is None and genome is not None and annotation is not None:
-        return [member(genome, annotation, None, junctions, "")]
+        return [member(genome, annotation, None, junctions, evidence, "")]
     if manifest is None or genome is not None or annotation is not None:
         raise UsageError("give a genome and its genes, or else --manifest")
-    if junctions:
-        raise UsageError("with --manifest, name each genome's junctions there")
+    if junctions or evidence:
+        raise UsageError("with --manifest, name each genome's junctions and evidence there")
     return [
         replace(
-            member(entry.genome, entry.annotation, entry.genetic_code, entry.junctions, entry.name),
+            member(
+                entry.genome,
+                entry.annotation,
+                entry.genetic_code,
+                entry.junctions,
+                entry.evidence,
+                entry.name,
+            ),
             weight=entry.weight or 1.0,
         )
         for entry in read_manifest(manifest)

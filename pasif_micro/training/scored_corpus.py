@@ -9,6 +9,8 @@ import numpy as np
 from pasif_micro.adaptation.counting import intron_limits
 from pasif_micro.dna import Stretch
 from pasif_micro.errors import PasifError
+from pasif_micro.evidence.on_track import with_evidence
+from pasif_micro.evidence.strands import Evidence
 from pasif_micro.genes import STRANDS, Chain, Gene, Interval, by_sequence, clipped, oriented
 from pasif_micro.graph.genes_model import GenesModel
 from pasif_micro.graph.sites import Floats, Integers, Pieces
@@ -65,6 +67,10 @@ class Batch(NamedTuple):
     track: Track
     regions: list[Interval]
     genes: list[list[PlacedGene]]  # for each region, in order
+    stretches: list[Stretch]
+
+    def with_evidence(self, evidence: Evidence) -> "Batch":
+        return self._replace(track=with_evidence(self.track, self.stretches, evidence))
 
     def given(self, model: GenesModel) -> ReferenceLoci:
         """Annotated transcripts as references: each gene's longest, and a few others."""
@@ -84,7 +90,8 @@ class Batch(NamedTuple):
                     owners.append([gene])
         references = Structures.of(runs)
         lows, highs = np.array(limits, np.int64).reshape(-1, 2).T
-        pieces = loci_around(references, lows, highs, flank_for(model.max_intron))
+        flank = flank_for(model.max_intron)
+        pieces = loci_around(references, lows, highs, flank, self.track.support)
         return ReferenceLoci(pieces, references, None, owners)
 
     def predicted(self, model: GenesModel) -> ReferenceLoci:
@@ -96,7 +103,7 @@ class Batch(NamedTuple):
             [gene for gene in self.genes[piece] if gene.span[0] < end and begin < gene.span[1]]
             for piece, begin, end in spans
         ]
-        loci = loci_of_found(found, pieces, flank_for(model.max_intron))
+        loci = loci_of_found(found, pieces, flank_for(model.max_intron), self.track.support)
         return ReferenceLoci(loci, found.structures, found.posterior, owners)
 
 
@@ -182,4 +189,4 @@ def _batch(
                 span = (min(c[0][0] for c in chains), max(c[-1][1] for c in chains))
                 placed.append(PlacedGene(gene, chains, span))
         genes.append(sorted(placed, key=lambda gene: gene.span))
-    return Batch(track, regions, genes)
+    return Batch(track, regions, genes, stretches)

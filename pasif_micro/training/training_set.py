@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from pasif_micro.adaptation.counting import count_profile
 from pasif_micro.dna import Bases, GeneticCode
+from pasif_micro.evidence.strands import Evidence
 from pasif_micro.genes import Gene
 from pasif_micro.sensors.profile import Profile
 from pasif_micro.training.corpus.corpus import Corpus
@@ -25,6 +26,7 @@ class Member:
     name: str = ""
     weight: float = 1.0
     signals: "AlignmentSignals | None" = None
+    evidence: Evidence | None = None
 
     @cached_property
     def profile(self) -> Profile:
@@ -93,5 +95,6 @@ def digest(members: TrainingSet) -> str:
             for gene in (each.transcripts for each in corpus.genes)
         ]
         facts = (member.weight, corpus.code.number, corpus.trusted, corpus.junctions, structures)
-        state.update(repr((facts, member.signals and member.signals.digest())).encode())
+        evidence = member.evidence and sorted(member.evidence.tally.counts.items())
+        state.update(repr((facts, evidence, member.signals and member.signals.digest())).encode())
     return state.hexdigest()

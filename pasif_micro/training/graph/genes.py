@@ -11,6 +11,7 @@ from pasif_micro.graph.genes_model import GenesModel, factors_of
 from pasif_micro.graph.sites import Flags, Pieces
 from pasif_micro.graph.structures import Structures
 from pasif_micro.graph.terms import Weights
+from pasif_micro.training.corpus.corpus import Corpus
 from pasif_micro.training.graph.optimising import LabelledGraph, fit_weights
 from pasif_micro.training.scored_corpus import Batch, PlacedGene, ScoredGenome
 
@@ -21,17 +22,20 @@ def fit_gene_weights(models: Sequence[GenesModel], scored: Sequence[ScoredGenome
     """Weights, and for several genomes their slopes. The genomes' models need none yet."""
     examples = []
     for model, (member, _, weight, batches) in zip(models, scored, strict=True):
-        spacing = member.corpus.trusted_bases / len(member.corpus.genes)
-        piece_length = max(int(2 * _GENES_A_PIECE * spacing), 5000)
+        piece_length = piece_length_for(member.corpus)
         factors = factors_of(model.profile) if len(models) > 1 else (1.0,)
         examples += [
-            _genes_example(model, b, piece_length)._replace(weight=weight, factors=factors)
+            genes_example(model, b, piece_length)._replace(weight=weight, factors=factors)
             for b in batches
         ]
     return fit_weights(examples, TABLES)
 
 
-def _genes_example(model: GenesModel, batch: Batch, piece_length: int) -> LabelledGraph:
+def piece_length_for(corpus: Corpus) -> int:
+    return max(int(2 * _GENES_A_PIECE * corpus.trusted_bases / len(corpus.genes)), 5000)
+
+
+def genes_example(model: GenesModel, batch: Batch, piece_length: int) -> LabelledGraph:
     spans = [
         ((low, min(low + piece_length, end)), genes)
         for (begin, end), genes in zip(batch.regions, batch.genes, strict=True)

@@ -40,10 +40,10 @@ class _Problem:
     ) -> None:
         self.graph, right = example.graph.only(kept), example.right[kept]
         columns, values = [], []
-        for name, index, value, on_nodes in example.terms:
-            rows = self.graph.target if on_nodes else kept
-            columns.append(offsets[name] + index[rows])
-            values.append(np.ones(len(right)) if value is None else value[rows])
+        for term in example.terms:
+            cells, own = term.of_edges(example.graph, np.flatnonzero(kept))
+            columns.append(offsets[term.name] + cells)
+            values.append(own)
         starts = np.arange(len(right) + 1) * len(columns)
         self.features = sparse.csr_array(
             (np.stack(values, 1).ravel(), np.stack(columns, 1).ravel(), starts), (len(right), size)

@@ -11,6 +11,7 @@ from pasif_micro.graph.terms import Weights, combined, stored_weights, weights_p
 from pasif_micro.isoforms import locus_graph
 from pasif_micro.kinds import SPLICE_SITES, names
 from pasif_micro.model.model import SENSOR_PARTS, Model, bundled_ranking
+from pasif_micro.training.graph.evidence import Informed, fit_gene_evidence
 from pasif_micro.training.graph.genes import fit_gene_weights
 from pasif_micro.training.graph.site_calibration import fit_site_calibration
 from pasif_micro.training.graph.variants import fit_variant_weights
@@ -64,4 +65,19 @@ def fit_graph(
         {name: rows for each in tables for name, rows in each.rows.items()}
         | {"site_calibration": names(SPLICE_SITES)},
     )
-    return Model({"graph": part}, "the graph")
+    graph = Model({"graph": part}, "the graph")
+    return Model(graph.parts | _evidence_part(Model.pack([sensors, graph]), scored), graph.name)
+
+
+def _evidence_part(model: Model, scored: Sequence[ScoredGenome]) -> dict[str, Part]:
+    """The bundled weights, with those of the search for genes moved to suit this evidence."""
+    informed = [
+        Informed.of(each.completed_by(model), each, evidence)
+        for each in scored
+        if (evidence := each.member.evidence)
+    ]
+    if not informed:
+        return {}
+    usual = model.for_evidence.part("evidence")
+    own = fit_gene_evidence(informed, usual)
+    return {"evidence": replace(usual, arrays={**usual.arrays, **own.arrays}, provenance={})}

@@ -10,12 +10,14 @@ from pasif_micro.graph.terms import Weights
 from pasif_micro.isoforms import locus_graph
 from pasif_micro.isoforms.locus_graph import Loci
 from pasif_micro.training.graph.optimising import LabelledGraph, fit_weights
-from pasif_micro.training.scored_corpus import Batch, ReferenceLoci, ScoredGenome
+from pasif_micro.training.scored_corpus import ReferenceLoci, ScoredGenome
 
 
 def fit_variant_weights(models: Sequence[GenesModel], scored: Sequence[ScoredGenome]) -> Weights:
     examples = [
-        _variants_example(model, batch, around)._replace(weight=genome.weight)
+        variants_example(
+            Loci(model, batch.track, around.pieces, around.references), around
+        )._replace(weight=genome.weight)
         for model, genome in zip(models, scored, strict=True)
         if genome.member.corpus.shows_isoforms
         for batch in genome.batches
@@ -27,8 +29,7 @@ def fit_variant_weights(models: Sequence[GenesModel], scored: Sequence[ScoredGen
     return fit_weights(examples, locus_graph.TABLES)[0]
 
 
-def _variants_example(model: GenesModel, batch: Batch, around: ReferenceLoci) -> LabelledGraph:
-    loci = Loci(model, batch.track, around.pieces, around.references)
+def variants_example(loci: Loci, around: ReferenceLoci) -> LabelledGraph:
     answers, locus = around.answers()
     paths, present = loci.follow(answers, locus)
     present &= loci.followed[locus]

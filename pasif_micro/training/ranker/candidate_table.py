@@ -1,6 +1,6 @@
 """The graph search's candidates on annotated genes, labelled for the ranker to learn from."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -16,13 +16,18 @@ from pasif_micro.formats.feature_table import (
 )
 from pasif_micro.graph.sites import Integers
 from pasif_micro.graph.structures import Structures
+from pasif_micro.isoforms.candidates import Array, Candidates
 from pasif_micro.isoforms.features import candidate_features
 from pasif_micro.isoforms.variants import VariantsModel
 from pasif_micro.model.model import Model
 from pasif_micro.training.scored_corpus import Batch, ReferenceLoci, ScoredGenome
 
+Describe = Callable[[Candidates], dict[str, Array]]
 
-def candidate_table(model: Model, scored: Sequence[ScoredGenome]) -> FeatureTable:
+
+def candidate_table(
+    model: Model, scored: Sequence[ScoredGenome], describe: Describe = candidate_features
+) -> FeatureTable:
     """Candidates around the predicted genes, and around annotated transcripts taken as given."""
     tables = []
     for index, genome in enumerate(scored):
@@ -31,7 +36,7 @@ def candidate_table(model: Model, scored: Sequence[ScoredGenome]) -> FeatureTabl
         for number, batch in enumerate(genome.batches):
             for around in (batch.predicted(search.genes), batch.given(search.genes)):
                 if around.genes:
-                    table = _table(search, batch, around, f"locus{number}")
+                    table = _table(search, batch, around, f"locus{number}", describe)
                     weights = np.full(len(table.ids), genome.weight, np.float32)
                     tables.append(replace(table, groups=prefix + table.groups, weights=weights))
     if not tables:
@@ -45,7 +50,9 @@ def _identities(structures: Structures, loci: Integers) -> list[tuple[int, ...]]
     return [(locus, *nodes[low:high]) for locus, low, high in spans]
 
 
-def _table(model: VariantsModel, batch: Batch, around: ReferenceLoci, name: str) -> FeatureTable:
+def _table(
+    model: VariantsModel, batch: Batch, around: ReferenceLoci, name: str, describe: Describe
+) -> FeatureTable:
     found = model.search(batch.track, around.pieces, around.references, around.posterior)
     answers = set(_identities(*around.answers()))
     labels = np.array(
@@ -59,7 +66,7 @@ def _table(model: VariantsModel, batch: Batch, around: ReferenceLoci, name: str)
     rank, given = found.candidates.rank, around.posterior is None
     roles = np.array([GIVEN, ADDITION] if given else [PRIMARY, ALTERNATIVE], object)
     ids = [f"{name}.{'gp'[not given]}{n}.{r}" for n, r in zip(found.locus, rank, strict=True)]
-    features = candidate_features(found.candidates)
+    features = describe(found.candidates)
     return FeatureTable(
         np.array(ids, object),
         groups[found.locus],

@@ -108,7 +108,7 @@ def fit_table(
     design = _ALTERNATIVE_DESIGN
     design = replace(design, loss=loss or "log", hidden=design.hidden if hidden is None else hidden)
     start = _with_features(base, table.names) if base and design == _ALTERNATIVE_DESIGN else None
-    return _fit_ranker(table, design, start, folds, seed)
+    return fit_ranker(table, _PRIMARY_DESIGN, design, start, folds, seed)
 
 
 def _with_features(base: Ranker, names: tuple[str, ...]) -> Ranker | None:
@@ -131,8 +131,13 @@ def _fit_objective(table: FeatureTable, design: Design, folds: int, seed: int) -
     return Fitted(Model({"objective": Part(unit.arrays("unit"), settings, provenance)}), report)
 
 
-def _fit_ranker(
-    table: FeatureTable, design: Design, base: Ranker | None, folds: int, seed: int
+def fit_ranker(
+    table: FeatureTable,
+    primary_design: Design,
+    design: Design,
+    base: Ranker | None,
+    folds: int,
+    seed: int,
 ) -> Fitted:
     def fit(name: str, rows: Array, design: Design, start: Perceptron | None) -> Perceptron:
         pulled = replace(design, penalty=design.penalty * _PULL_TO_BASE) if start else design
@@ -144,7 +149,7 @@ def _fit_ranker(
 
     report: list[Fold] = []
     held_out, weights = np.zeros(len(table.labels)), row_weights(table)
-    primary = fit(PRIMARY, table.roles == PRIMARY, _PRIMARY_DESIGN, base.primary if base else None)
+    primary = fit(PRIMARY, table.roles == PRIMARY, primary_design, base.primary if base else None)
     others = (table.roles == ALTERNATIVE) | (table.roles == ADDITION)
     known = int(table.labels[table.roles == ADDITION].sum())
     if base and known < _FEW_ALTERNATIVES:

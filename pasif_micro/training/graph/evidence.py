@@ -1,0 +1,87 @@
+"""Fit what evidence adds to the scores of the two searches, which stay as they are."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from pasif_micro.errors import PasifError
+from pasif_micro.evidence.strands import Evidence
+from pasif_micro.formats.parts import Part
+from pasif_micro.graph import evidence_terms
+from pasif_micro.graph.sites import Floats
+from pasif_micro.graph.supported import SupportedGraph
+from pasif_micro.graph.terms import Table, Term, Weights, edge_scores, stored_weights, weights_part
+from pasif_micro.isoforms.locus_graph import EVIDENCE_TABLES, Loci
+from pasif_micro.isoforms.variants import VariantsModel
+from pasif_micro.model.model import Model
+from pasif_micro.training.graph.genes import genes_example, piece_length_for
+from pasif_micro.training.graph.optimising import LabelledGraph, fit_weights
+from pasif_micro.training.graph.variants import variants_example
+from pasif_micro.training.scored_corpus import Batch, ScoredGenome
+
+_FIXED = {"from_dna": Table(("all",), np.ones(1), 1e-4)}
+_OWN_SHARE = 0.3  # of the usual spread, for one genome's weights around the bundled ones
+
+
+class Informed(NamedTuple):
+    """A genome whose batches have their evidence, and the searches as they read it."""
+
+    search: VariantsModel
+    genome: ScoredGenome
+
+    @classmethod
+    def of(cls, model: Model, genome: ScoredGenome, evidence: Evidence) -> "Informed":
+        batches = [batch.with_evidence(evidence) for batch in genome.batches]
+        return cls(model.search, genome._replace(batches=batches))
+
+
+def fit_gene_evidence(genomes: Iterable[Informed], start: Part | None) -> Part:
+    def example(each: Informed, batch: Batch) -> LabelledGraph:
+        assert batch.track.support
+        model = each.search.genes
+        labelled = genes_example(model, batch, piece_length_for(each.genome.member.corpus))
+        scores = edge_scores(labelled.graph, labelled.terms, model.weights)
+        supported = SupportedGraph.of(labelled.graph, batch.track.support)
+        terms = evidence_terms.evidence_terms(supported, scores)
+        return _beside(labelled, scores, terms, each.genome.weight)
+
+    examples = [example(g, b) for g in genomes for b in g.genome.batches if b.track.support]
+    if not examples:
+        raise PasifError("the evidence says nothing of these genes' sequences")
+    return _fitted("genes", examples, evidence_terms.TABLES, start)
+
+
+def fit_variant_evidence(genomes: Iterable[Informed]) -> Part:
+    examples = []
+    for search, genome in genomes:
+        for batch in (batch for batch in genome.batches if batch.track.support):
+            for around in (batch.given(search.genes), batch.predicted(search.genes)):
+                if any(around.genes):
+                    loci = Loci(search.genes, batch.track, around.pieces, around.references)
+                    assert loci.supported
+                    labelled = variants_example(loci, around)
+                    scores = edge_scores(loci.graph, labelled.terms, search.weights)
+                    terms = loci.evidence_terms(loci.supported)
+                    examples.append(_beside(labelled, scores, terms, genome.weight))
+    return _fitted("variants", examples, EVIDENCE_TABLES, None)
+
+
+def _beside(
+    labelled: LabelledGraph, scores: Floats, terms: list[Term], weight: float
+) -> LabelledGraph:
+    fixed = Term("from_dna", np.zeros(len(scores), np.int64), scores)
+    return labelled._replace(terms=[fixed, *terms], weight=weight)
+
+
+def _fitted(
+    owner: str, examples: list[LabelledGraph], tables: Mapping[str, Table], start: Part | None
+) -> Part:
+    if start:
+        means: Weights = stored_weights(start, owner, tables)
+        tables = {
+            name: Table(table.rows, means[name], table.spread * _OWN_SHARE, table.step_spread / 3)
+            for name, table in tables.items()
+        }
+    (weights,) = fit_weights(examples, {**_FIXED, **tables})
+    return weights_part(owner, {name: weights[name] for name in tables}, tables)
