@@ -68,8 +68,11 @@
 **What it does**
 
 Gives precision, recall and F1 in percent for bases, splice sites, exons, introns, transcripts,
-genes and alternative isoforms. Matches are exact, on CDS coordinates and strand; UTRs do not
-count. Each row states its rule.
+genes and alternative isoforms. Matches are exact, on CDS coordinates and strand. Each row
+states its rule.
+
+Where both files have UTRs, three more rows measure those of the primaries whose CDS is right.
+For transcript ends, the three figures are one: the share within 100 bases of the reference's.
 
 **Inputs**
 

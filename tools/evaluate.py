@@ -53,13 +53,17 @@ def tool(
     genetic_code: int | None,
 ) -> None:
     """Gives precision, recall and F1 in percent for bases, splice sites, exons, introns,
-    transcripts, genes and alternative isoforms. Matches are exact, on CDS coordinates and strand;
-    UTRs do not count. Each row states its rule.
+    transcripts, genes and alternative isoforms. Matches are exact, on CDS coordinates and strand.
+    Each row states its rule.
+
+    Where both files have UTRs, three more rows measure those of the primaries whose CDS is right.
+    For transcript ends, the three figures are one: the share within 100 bases of the reference's.
     """
     import json
 
     from pasif_micro.evaluation.inputs import check_comparable, read_genes
     from pasif_micro.evaluation.metrics import RULES, accuracy_table, evaluate
+    from pasif_micro.evaluation.utrs import utr_levels
     from pasif_micro.formats.extensions import named_format
     from pasif_micro.formats.fasta import read_genome
     from pasif_micro.formats.files import write_text
@@ -71,7 +75,9 @@ def tool(
     if given:
         known = read_genes(given, sequences, genetic_code)
         check_comparable(ours, known, bool(genome))
-    levels = evaluate(ours.genes, theirs.genes, known.genes if known else None)
+    levels = evaluate(ours.genes, theirs.genes, known.genes if known else None) | utr_levels(
+        ours.genes, theirs.genes
+    )
     if (format or named_format(output)) == "json":
         figures = {level: {**a.figures(), "rule": RULES[level]} for level, a in levels.items()}
         write_text(output, json.dumps(figures, indent=2) + "\n")

@@ -4,11 +4,21 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
 from typing import NamedTuple
 
-from pasif_micro.genes import Chain, Gene, Interval, clipped, introns_of, merged, total_length
+from pasif_micro.genes import (
+    Chain,
+    Gene,
+    Interval,
+    Transcript,
+    clipped,
+    introns_of,
+    merged,
+    total_length,
+)
 
 Structure = tuple[str, str, Chain]  # sequence, strand, CDS
 Locus = tuple[Structure, ...]  # the primary first
 
+NEAR = 100  # bases by which a transcript's end may miss
 RULES = {
     "base": "coding bases on the right strand",
     "site": "distinct donors and acceptors of CDS introns",
@@ -18,6 +28,9 @@ RULES = {
     "gene": "genes whose primary equals an isoform of a reference gene",
     "extra": "isoforms beyond one a gene: m matches in one reference gene count as m - 1",
     "added": "isoforms that overlap a given one and differ from it, against those not given",
+    "five_prime_end": f"primaries with a right CDS that start within {NEAR} bases of a real start",
+    "three_prime_end": f"primaries with a right CDS that end within {NEAR} bases of a real end",
+    "utr_intron": "UTR introns of those primaries; recall is against the closest transcript",
 }
 
 
@@ -27,21 +40,35 @@ class Accuracy(NamedTuple):
     reference: int
 
     def figures(self) -> dict[str, float]:
+        return LenientAccuracy(self.right, self.predicted, self.right, self.reference).figures()
+
+
+class LenientAccuracy(NamedTuple):
+    """Where a prediction may be right without being one of those that recall asks for."""
+
+    right: int
+    predicted: int
+    found: int
+    reference: int
+
+    def figures(self) -> dict[str, float]:
         """Rates in percent, then the counts."""
         precision = self.right / max(self.predicted, 1)
-        recall = self.right / max(self.reference, 1)
-        f1 = 2 * precision * recall / (precision + recall) if self.right else 0.0
+        recall = self.found / max(self.reference, 1)
+        f1 = 2 * precision * recall / (precision + recall) if self.found else 0.0
         rates = {"precision": precision, "recall": recall, "f1": f1}
         counts = {"predicted": self.predicted, "reference": self.reference}
         return {name: round(100 * rate, 1) for name, rate in rates.items()} | counts
 
 
+def structure_of(transcript: Transcript) -> Structure:
+    """A transcript with no CDS stands by its exons."""
+    return transcript.seqid, transcript.strand, transcript.cds or transcript.exons
+
+
 def loci_of(genes: Iterable[Gene]) -> list[Locus]:
-    """Distinct genes as their distinct structures. A transcript with no CDS stands by its exons."""
-    loci = (
-        tuple({(t.seqid, t.strand, t.cds or t.exons): None for t in gene.transcripts})
-        for gene in genes
-    )
+    """Distinct genes as their distinct structures."""
+    loci = (tuple(dict.fromkeys(map(structure_of, gene.transcripts))) for gene in genes)
     return list(dict.fromkeys(loci))
 
 
@@ -107,7 +134,7 @@ def evaluate(
     return levels
 
 
-def accuracy_table(levels: Mapping[str, Accuracy]) -> str:
+def accuracy_table(levels: Mapping[str, Accuracy | LenientAccuracy]) -> str:
     rows = [("level", "precision", "recall", "f1", "predicted", "reference", "rule")]
     rows += [(level, *map(str, a.figures().values()), RULES[level]) for level, a in levels.items()]  # type: ignore[misc]
     return "".join("\t".join(row) + "\n" for row in rows)
