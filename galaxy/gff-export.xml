@@ -25,6 +25,9 @@
             #if str($max_repeat_overlap)
                 --max-repeat-overlap $max_repeat_overlap
             #end if
+            #if str($min_support)
+                --min-support $min_support
+            #end if
             #if str($advanced.genetic_code)
                 --genetic-code $advanced.genetic_code
             #end if
@@ -62,6 +65,9 @@
             <expand macro="quotable_text"/>
         </param>
         <param argument="--max-repeat-overlap" type="float" optional="true" label="Greatest share of a predicted gene's CDS in repeats">
+            <validator type="in_range" min="0" max="1"/>
+        </param>
+        <param argument="--min-support" type="float" optional="true" label="Least share of a predicted isoform's introns that evidence supports" help="For genes from a search with evidence. Single-exon genes are kept.">
             <validator type="in_range" min="0" max="1"/>
         </param>
         <param name="extra_outputs" type="select" multiple="true" optional="true" display="checkboxes" label="Additional outputs to write">

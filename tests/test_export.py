@@ -1,9 +1,11 @@
 """gff-export, judged by the programs that its files go to."""
 
 import gzip
+import re
 import resource
 import shutil
 import subprocess
+from dataclasses import replace
 
 import pytest
 from support import (
@@ -26,6 +28,8 @@ from support import (
 
 from pasif_micro import PasifError, export_genes
 from pasif_micro.formats.annotation import read_annotation
+from pasif_micro.formats.gene_writer import write_genes
+from pasif_micro.genes import Gene
 
 PIECES = [DATA / "derived/piece1.gff3", DATA / "derived/piece2.gff3"]
 SEQUENCES = ("proteins", "cds", "transcripts")
@@ -90,7 +94,8 @@ def test_peers_accept_the_export_and_read_the_same_sequences(inputs, kind, forma
         flags = (word for pair in zip(("-y", "-x", "-w"), theirs, strict=True) for word in pair)
         peer("gffread", path, "-g", inputs["genome"], *flags)
         for name, other in zip(SEQUENCES, theirs, strict=True):
-            expected = {key: value.upper() for key, value in records(other.read_text()).items()}
+            # From BED, gffread writes an empty protein and CDS for a non-coding transcript.
+            expected = {key: dna.upper() for key, dna in records(other.read_text()).items() if dna}
             assert records((tmp_path / name).read_text()) == expected != {}
 
 
@@ -223,6 +228,81 @@ def test_filters_drop_what_they_name(inputs, option, is_kept):
 def test_filters_spare_given_genes(inputs):
     result = export(inputs["added"], "--min-probability=1", "--max-repeat-overlap=0")
     assert rows(result) == rows(export(SMALL_GENES))
+
+
+def supported(inputs, folder, dialect="gff3"):
+    """Genes of up to three isoforms, and the reads and proteins of each one's introns."""
+    genes = read_annotation(inputs["predicted"]).genes
+    spliced = [gene for gene in genes if len(gene.primary.cds) > 2]
+    swapped = next(gene for gene in spliced if len(gene.transcripts) > 2)
+    half, unseen, by_protein = [
+        gene for gene in spliced if len(gene.primary.cds) % 2 and gene is not swapped
+    ][:3]
+    single = next(gene for gene in genes if len(gene.primary.cds) == 1)
+
+    def counted(transcript, reads, proteins="0"):
+        introns = range(len(transcript.cds) - 1)
+        lists = {"intron_reads": reads, "intron_proteins": proteins}
+        counts = {key: [each[n % len(each)] for n in introns] for key, each in lists.items()}
+        kept = {k: v for k, v in transcript.attributes.items() if k in ("tag", "events")}
+        return replace(transcript, attributes=kept | counts)
+
+    unspliced = replace(single.primary, id="unspliced", attributes={"tag": ["alternative"]})
+    isoforms = {
+        "single": [replace(single.primary, attributes={})],
+        "half": [counted(half.primary, "70")],
+        "unseen": [counted(unseen.primary, "0"), unspliced],
+        "by_protein": [counted(by_protein.primary, "0", "1")],
+        "swapped": map(counted, swapped.transcripts, "055"),
+    }
+    assert unseen.strand == single.strand
+    path = folder / f"supported.{dialect}"
+    write_genes(path, [Gene(name, tuple(each)) for name, each in isoforms.items()], dialect)
+    return path
+
+
+@pytest.mark.parametrize("dialect", ["gff3", "gtf"])
+def test_the_support_filter_judges_introns_and_spares_single_exon_genes(inputs, dialect, tmp_path):
+    genes = supported(inputs, tmp_path, dialect)
+    always = {"single", "by_protein", "swapped"}
+    assert set(ids(export(genes, "--min-support=0.5"), "gene")) == {*always, "half"}
+    result = attempt("gff-export", SMALL_GENOME, genes, "--min-support=0.51")
+    assert set(ids(result.stdout, "gene")) == always
+    assert "no intron for --min-support to judge: 1" in result.stderr
+
+
+def test_a_supported_alternative_replaces_an_unsupported_primary(inputs, tmp_path):
+    genes = supported(inputs, tmp_path)
+    before, after = (
+        [row for row in rows(text) if "swapped" in row[8]]
+        for text in (genes.read_text(), export(genes, "--min-support=1"))
+    )
+    gene, primary, alternative = after
+    assert [tags(row)["ID"] for row in after[1:]] == [tags(row)["ID"] for row in before[2:]]
+    assert (tags(primary)["tag"], gene[5]) == ("primary", primary[5])
+    assert "events" not in tags(primary)
+    assert tags(alternative)["events"] != tags(before[3])["events"]
+
+
+def test_the_support_filter_refuses_genes_that_do_not_state_it(inputs, tmp_path):
+    for genes in (inputs["predicted"], SMALL_GENES):
+        assert "with --evidence" in refusal("gff-export", SMALL_GENOME, genes, "--min-support=1")
+    text = supported(inputs, tmp_path).read_text()
+    line = text[: text.index("intron_reads=7")].count("\n") + 1
+    for new, problem in [
+        ("", "has no intron_reads"),
+        (";intron_reads=7", "a whole number for each"),
+        (";intron_reads=7,-1", "a whole number for each"),
+    ]:
+        broken = write(tmp_path / "broken", re.sub(";intron_reads=7.*", new, text))
+        message = refusal("gff-export", SMALL_GENOME, broken, "--min-support=1")
+        assert f"line {line}: " in message and problem in message
+
+
+def test_excluding_decay_targets_spares_a_primary(inputs, tmp_path):
+    text = inputs["predicted"].read_text().replace("tag=primary", "tag=primary;nmd_target=true")
+    result = export(write(tmp_path / "genes", text), "--exclude-events=nmd_target")
+    assert result.count("tag=primary") == text.count("tag=primary")
 
 
 CILIATE = "##gff-version 3\n{}c\tpasif\tmRNA\t1\t12\t0.9\t+\t.\tID=t\n"

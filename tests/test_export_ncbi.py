@@ -100,8 +100,7 @@ def test_pseudogenes_are_flagged_and_rnas_have_no_protein(tmp_path):
         f"{row[2]} {row[8]}" for row in rows(export(tmp_path, CODING, table)) if row[2] != "exon"
     ] == [
         "gene ID=ABC_000001;locus_tag=ABC_000001;pseudogene=unknown",
-        "pseudogenic_transcript ID=ABC_000001.t1;Parent=ABC_000001;"
-        "transcript_id=gnl|ABC|mrna.ABC_000001.t1",
+        "transcript ID=ABC_000001.t1;Parent=ABC_000001;transcript_id=gnl|ABC|mrna.ABC_000001.t1",
         "gene ID=ABC_000002;locus_tag=ABC_000002",
         "tRNA ID=ABC_000002.t1;Parent=ABC_000002;product=tRNA-Pro;"
         "transcript_id=gnl|ABC|mrna.ABC_000002.t1",

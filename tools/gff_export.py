@@ -62,6 +62,13 @@ from pasif_micro.interface.microtool import microtool
         minimum=0,
         maximum=1,
     ),
+    Number(
+        "min-support",
+        "Least share of a predicted isoform's introns that evidence supports",
+        "For genes from a search with evidence. Single-exon genes are kept.",
+        minimum=0,
+        maximum=1,
+    ),
     replace(
         GENETIC_CODE,
         help="The default is the one that the genes' file states, or else the standard code, 1.",

@@ -77,6 +77,12 @@ inputs:
     label: Greatest share of a predicted gene's CDS in repeats
     inputBinding:
       prefix: --max-repeat-overlap
+  min_support:
+    type: double?
+    label: Least share of a predicted isoform's introns that evidence supports
+    doc: For genes from a search with evidence. Single-exon genes are kept.
+    inputBinding:
+      prefix: --min-support
   genetic_code:
     type: int?
     label: NCBI genetic code

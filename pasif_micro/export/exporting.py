@@ -45,6 +45,7 @@ def export_genes(
     min_probability: float | None = None,
     exclude_events: str | Iterable[str] | None = None,
     max_repeat_overlap: float | None = None,
+    min_support: float | None = None,
     genetic_code: int | None = None,
 ) -> None:
     """Write what `gff-export` writes. `genes` is a GFF3 or GTF file, or the result of `predict`."""
@@ -72,7 +73,7 @@ def export_genes(
         annotation = _annotation_of(genes)
         header, code = _header_and_code(annotation, genetic_code)
         sequences = stored(sequences_of(genome))
-        filters = Filters(annotation.path, min_probability, events, max_repeat_overlap)
+        filters = Filters(annotation.path, min_probability, events, max_repeat_overlap, min_support)
         loci = in_order(filters.apply(loci_of(annotation, sequences, code)), sequences)
         loci = with_locus_tags(loci, locus_tag) if locus_tag else with_own_ids(loci)
         if format == "ncbi":

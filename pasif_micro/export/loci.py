@@ -72,7 +72,9 @@ def loci_of(annotation: Annotation, genome: Genome, code: GeneticCode) -> list[L
     assert annotation.given, "the annotation must be read with its rows"
     rows, _, links = annotation.given
     check_assembly(annotation.path, annotation.models, {name: len(genome[name]) for name in genome})
-    check_frames(annotation.path, annotation.genes, genome, code)
+    with_own_code = {feature.id for feature in links.transcripts if _own_code(feature)}
+    under_code = [gene for gene in annotation.genes if gene.primary.id not in with_own_code]
+    check_frames(annotation.path, under_code, genome, code)
     every = [*(("", gene) for gene in annotation.models), *ruled_out(annotation)]
     models = {t.id: (t, reason) for reason, gene in every for t in gene.transcripts}
     members: dict[Feature, list[Member]] = {gene: [] for gene in links.genes}
@@ -120,10 +122,7 @@ def _member(
     feature: Feature, model: Transcript, reason: str, genome: Genome, code: GeneticCode
 ) -> Member:
     parts = [part for part in feature.parts if kind_of(part.type) in PARTS]
-    coding = next((part for part in parts if kind_of(part.type) == CDS), None)
-    table = coding.first("transl_table") if coding else ""  # an organelle has a code of its own
-    if table.isdecimal() and int(table) in genetic_code_numbers():
-        code = genetic_code(int(table))
+    code = _own_code(feature) or code
     if reason == NOT_CODING and kind_of(feature.place.type).endswith("rna"):
         # PomBase writes an RNA's exons as CDS rows.
         model, reason = replace(model, cds=(), exons=model.exons or model.cds), NO_CDS
@@ -143,6 +142,14 @@ def _member(
     if model.cds and problem not in NOT_GENES:
         row = retyped(row, "mRNA")  # readers pass over rarer types
     return Member(model, feature.id, row, parts, code, problem)
+
+
+def _own_code(transcript: Feature) -> GeneticCode | None:
+    """An organelle's CDS may state one."""
+    coding = next((part for part in transcript.parts if kind_of(part.type) == CDS), None)
+    table = coding.first("transl_table") if coding else ""
+    is_known = table.isdecimal() and int(table) in genetic_code_numbers()
+    return genetic_code(int(table)) if is_known else None
 
 
 def retyped(transcript: Row, type_: str) -> Row:

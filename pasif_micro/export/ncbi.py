@@ -42,7 +42,9 @@ def ncbi_rows(locus: Locus, prefix: str) -> list[Row]:
 def _transcript_rows(member: Member, gene: str, prefix: str) -> list[Row]:
     model, name = member.model, member.model.id
     own, *parts = member_rows(member, LAYOUTS["gff3"])
-    exons, coding = ([row for row in parts if kind_of(row.type) == kind] for kind in (EXON, CDS))
+    exons, coding = (
+        [row for row in parts if kind_of(row.type).endswith(kind)] for kind in (EXON, CDS)
+    )
     of_rna = _qualifiers(own.attributes, _OF_RNA)
     shared: Qualifiers = {"transcript_id": [f"gnl|{prefix}|mrna.{name}"]}
     if coding:
@@ -56,12 +58,12 @@ def _transcript_rows(member: Member, gene: str, prefix: str) -> list[Row]:
         for row in coding:
             row.attributes = {"ID": [f"{name}.cds"], "Parent": [name], **of_cds, **shared}
             row.attributes |= _open_ends(model, row) if member.is_coding else {}
-    elif kind_of(own.type) == "mrna":
-        own.type = "transcript"
+    if kind_of(own.type) in ("mrna", "pseudogenic_transcript"):  # the gene says if it is pseudo
+        own.type = "mRNA" if coding else "transcript"
     own.attributes = {"ID": [name], "Parent": [gene], **of_rna, **shared}
     own.attributes |= _open_ends(model, own) if member.is_coding else {}
     for row in exons:
-        row.attributes = {"Parent": [name]}
+        row.type, row.attributes = EXON, {"Parent": [name]}
     for row in (own, *exons, *coding):
         row.score = "."
     return [own, *exons, *coding]

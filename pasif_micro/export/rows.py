@@ -17,6 +17,8 @@ _LAYOUTS = {
         "gtf": {UTR5: UTR5, UTR3: UTR3},
     }.items()
 }
+# In GFF3, the Sequence Ontology allows the first no plain exon.
+_PSEUDO_TRANSCRIPT, _PSEUDO_EXON = "pseudogenic_transcript", "pseudogenic_exon"
 _GFF3_LINKS, _GTF_LINKS = ("ID", "Parent", "Derives_from"), ("gene_id", "transcript_id", BARE_ID)
 # GFF3 keeps all other capitalised keys for its own future use.
 _GFF3_KEYS = ("ID", "Parent", "Name", "Alias", "Target", "Gap", "Note", "Dbxref", "Ontology_term")
@@ -62,6 +64,8 @@ def member_rows(member: Member, layout: Layout) -> list[Row]:
         kind, part.source = kind_of(part.type), member.row.source
         if found := given.get((kind, part.start)) or given.get((kind, -part.end)):
             part.score, part.attributes, part.is_gtf = found.score, found.attributes, found.is_gtf
+        if layout.transcript_type == "mRNA" and kind_of(member.row.type) == _PSEUDO_TRANSCRIPT:
+            part.type = _PSEUDO_EXON
     copied = {SELENOCYSTEINE}
     if member.problem:
         copied |= {EXON, CDS, STOP}
