@@ -24,7 +24,7 @@
     ]]></command>
     <inputs>
         <param name="predicted" type="data" format="gff3,gff3.gz,gtf,gtf.gz,gff,xml" label="Predicted genes" help="From isoform-search, or any other annotation."/>
-        <param argument="--reference" type="data" format="gff3,gff3.gz,gtf,gtf.gz,gff" optional="true" label="Reference genes" help="Adds accuracy, and shows whether the probabilities can be believed."/>
+        <param argument="--reference" type="data" format="gff3,gff3.gz,gtf,gtf.gz,gff" optional="true" label="Reference genes" help="Draws its transcripts beside the predicted ones, and adds accuracy and calibration."/>
         <param argument="--title" type="text" value="Genes and isoforms" optional="false" label="Title of the page">
             <expand macro="quotable_text"/>
             <validator type="empty_field"/>
@@ -56,16 +56,17 @@
     <help><![CDATA[
 **What it does**
 
-Counts genes, isoforms and splicing events, and draws every gene with the differences between
-its isoforms marked. Genes can be found by id, place or kind of event. The page is one file and
-needs no network.
+Charts the sizes of genes, exons and introns, counts isoforms and splicing events, and draws
+every gene with its UTRs, the evidence for its introns and the differences between its isoforms.
+Genes can be found by id or place, and filtered by any of these. The page is one file and needs
+no network.
 
 **Inputs**
 
 - *Predicted genes* (GFF3, GTF or PASIF XML). From isoform-search, or any other annotation.
 
-- *Reference genes* (GFF3 or GTF, optional). Adds accuracy, and shows whether the probabilities
-  can be believed.
+- *Reference genes* (GFF3 or GTF, optional). Draws its transcripts beside the predicted ones,
+  and adds accuracy and calibration.
 
 - *Genome* (FASTA, optional). With it, a CDS that leaves out its stop codon still matches the
   reference.

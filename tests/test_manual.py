@@ -10,7 +10,9 @@ import pytest
 from support import DATA, ROOT
 
 
-@pytest.mark.parametrize("page", ["tutorial.md", "training.md", "evidence.md", "export.md"])
+@pytest.mark.parametrize(
+    "page", ["tutorial.md", "training.md", "evidence.md", "export.md", "report.md"]
+)
 def test_examples_run(page, tmp_path):
     (tmp_path / "test-data").symlink_to(DATA)
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])

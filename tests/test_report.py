@@ -2,16 +2,18 @@
 
 import re
 import shutil
+from dataclasses import replace
 
 import pytest
 from lxml import html
 from playwright.sync_api import expect, sync_playwright
-from support import DATA, SMALL_GENES, refusal
+from support import DATA, SMALL_GENES, refusal, run
 
 from pasif_micro.evaluation.report import PAGE_SIZE, report_page
 from pasif_micro.evaluation.report_drawing import WIDTH, draw
 from pasif_micro.evaluation.report_genes import EVENT_MEANINGS, entry_of
 from pasif_micro.events import EVENTS
+from pasif_micro.formats.gene_writer import write_genes
 from pasif_micro.genes import Gene, Transcript
 
 CHROMIUM = shutil.which("chromium")
@@ -62,7 +64,7 @@ def test_totals_events_and_probabilities():
         gene("b", (THREE_EXONS, 0.95), offset=1000),
     ]
     page = report_page(genes, None, "Title")
-    assert totals(page)[:3] == ["2 genes", "4 isoforms", "1 genes with an alternative isoform"]
+    assert totals(page)[:3] == ["2 genes", "4 isoforms", "1 50.0% genes with an alternative"]
     events = {name: count for name, (count,) in chart(page, "Events by kind").items()}
     assert {name for name in events if events[name] == "1"} == {"skipped exon", "alternative donor"}
     probabilities = chart(page, "Probabilities")
@@ -85,13 +87,13 @@ def test_a_reference_adds_accuracy_and_calibration():
 def test_the_minus_strand_is_drawn_from_its_five_prime_end():
     entry = entry_of(gene("a", (THREE_EXONS, 0.9), (LONGER_FIRST, 0.2), strand="-"), None)
     assert entry.isoforms[1].events == ("alternative_acceptor",)
-    primary, alternative = draw(entry)
+    primary, alternative = (drawing.shapes for drawing in draw(entry))
     assert primary.gained == primary.lost == alternative.lost == ""
     assert int(re.match(r"M(\d+)", alternative.gained)[1]) > WIDTH * 2 / 3
 
 
 def test_a_long_intron_leaves_room_for_the_exons():
-    (shapes,) = draw(entry_of(gene("a", (((0, 150), (100_000, 100_150)), 0.9)), None))
+    ((shapes, _),) = draw(entry_of(gene("a", (((0, 150), (100_000, 100_150)), 0.9)), None))
     assert min(map(int, re.findall(r"h(\d+)", shapes.coding))) > WIDTH / 10
 
 
@@ -115,6 +117,83 @@ def test_the_page_reads_without_scripts_styles_and_drawings():
     text = html.fromstring(stripped).text_content()
     assert "{" not in text
     assert rows(stripped, "//article")[1][::2] == ["a.2", "0.300", "skipped exon (\u221260 bases)"]
+
+
+def changed(one, attributes=None, **fields):
+    """The gene with other fields in its primary."""
+    primary = replace(one.primary, attributes=attributes or {}, **fields)
+    return replace(one, transcripts=(primary, *one.transcripts[1:]))
+
+
+@pytest.fixture(scope="module")
+def varied(tmp_path_factory):
+    """The report of four genes with evidence, beside a reference."""
+    folder = tmp_path_factory.mktemp("varied")
+    with_utrs = ((700, 800), (950, 1090), (1200, 1260), (1400, 1600))
+    some = {"intron_reads": ["12", "0", "0"], "intron_proteins": ["0", "1", "0"]}
+    every, none = ({"intron_reads": [n, n], "intron_proteins": ["0", "0"]} for n in "30")
+    genes = [
+        changed(gene("minus", (THREE_EXONS, 0.9), strand="-", offset=1000), some, exons=with_utrs),
+        changed(gene("partial", (THREE_EXONS, 0.6), offset=2000), every, has_stop=False),
+        changed(gene("lone", (THREE_EXONS, 0.5), offset=3000), none),
+        replace(
+            gene("single", (((0, 900),), 0.3), offset=4000), attributes={"repeat_overlap": ["1"]}
+        ),
+    ]
+    reference = [
+        gene("same", (SKIPPED, None), (THREE_EXONS, None), strand="-", offset=1000),
+        gene(MARKUP, (SKIPPED, None), offset=2000),
+        gene("opposite", (THREE_EXONS, None), strand="-", offset=3000),
+        gene("in_intron", (((100, 190),), None), offset=3000),
+    ]
+    write_genes(folder / "genes", genes)
+    write_genes(folder / "reference", reference)
+    return run("isoform-report", folder / "genes", "--reference", folder / "reference")
+
+
+def test_shares_and_sizes(varied):
+    assert set(totals(varied)) >= {
+        *("1 25.0% single-exon genes", "1 25.0% partial genes", "1 25.0% genes in repeats"),
+        *("1 25.0% genes with a UTR", "4 57.1% supported introns"),
+    }
+
+    def filled(title):
+        return {
+            label: counts for label, counts in chart(varied, title).items() if set(counts) != {"0"}
+        }
+
+    assert filled("Gene length") == {
+        "under 500": ["2", "4"],
+        "500 to 999": ["2", "0"],
+        "median": ["490", "490"],
+    }
+    assert filled("Exons a gene")["4"] == ["1", "0"]
+    assert filled("Exon length")["100 to 199"] == ["2", "0"]
+    assert filled("Intron length")["100 to 199"] == ["7", "2"]
+    assert filled("Evidence") == {"all introns": ["1"], "some introns": ["1"], "no intron": ["1"]}
+
+
+def test_the_reference_is_drawn_where_it_shares_coding_bases(varied):
+    assert [(row[0], row[-1]) for row in rows(varied, "//article") if row[2] == "reference"] == [
+        ("same.2", "the CDS of isoform 1"),
+        ("same.1", "not predicted"),
+        (f"{MARKUP}.1", "not predicted"),
+    ]
+
+
+def test_a_reference_gene_with_many_transcripts_shows_the_match_and_counts_the_rest():
+    others = [(((n, 90), (400, 490)), None) for n in range(20)]
+    page = report_page(
+        [gene("a", (THREE_EXONS, 0.9))], [gene("r", *others, (THREE_EXONS, None))], ""
+    )
+    assert rows(page, "//article")[1][0] == "r.21"
+    assert "The reference has 13 more here." in page
+
+
+@pytest.mark.parametrize("reads", [["1"], ["1", "many"]])
+def test_counts_that_do_not_fit_the_introns_are_refused(reads, tmp_path):
+    write_genes(tmp_path / "g", [changed(gene("a", (THREE_EXONS, 0.9)), {"intron_reads": reads})])
+    assert "line 3: intron_reads must be" in refusal("isoform-report", tmp_path / "g")
 
 
 def test_no_genes():
@@ -168,8 +247,54 @@ def test_searching_filtering_and_paging_in_a_browser(browse):
         expect(headings).to_have_text([re.compile(f"^{name} ") for name in names])
     expect(status).to_have_text("No gene matches.")
     page.get_by_label("Find").fill("")
-    page.get_by_label("Show").select_option("skipped exon")
+    page.locator("select[name=Isoforms]").select_option("skipped exon")
     expect(status).to_have_text("Genes 1 to 1 of 1.")
+
+
+def test_filters_in_a_browser(browse, varied):
+    page = browse(varied)
+
+    def check(*names):
+        expect(page.locator("article h3")).to_have_text([re.compile(f"^{n} ") for n in names])
+
+    for settings, names in [
+        ({"Splicing": "single-exon"}, ["single"]),
+        ({"Ends": "partial"}, ["partial"]),
+        ({"Repeats": "mostly in repeats"}, ["single"]),
+        ({"Support": "some introns"}, ["minus"]),
+        ({"Support": "no intron"}, ["lone"]),
+        ({"Reference": "has another CDS"}, ["partial"]),
+        ({"Reference": "has no gene here", "Probability from": "0.5"}, ["lone"]),
+        ({"Probability from": "0.5", "Probability to": "0.6"}, ["partial", "lone"]),
+        ({"Gene length from": "900", "Exons to": "3"}, ["single"]),
+        ({"An exon's length to": "60"}, ["minus", "partial", "lone"]),
+        ({"An intron's length from": "150"}, ["minus"]),
+        ({"Find": "same.1"}, ["minus"]),
+    ]:
+        for label, value in settings.items():
+            if (menu := page.locator(f'select[name="{label}"]')).count():
+                menu.select_option(value)
+            else:
+                page.get_by_label(label).fill(value)
+        check(*names)
+        page.get_by_role("button", name="Clear").click()
+        check("minus", "partial", "lone", "single")
+    expect(page.locator("img")).to_have_count(0)
+
+
+def test_utrs_support_and_the_reference_are_drawn_in_a_browser(browse, varied):
+    card = browse(varied).locator("article").first
+    ours, theirs = card.locator("tr").nth(1), card.locator("tr.known").first
+    utrs, coding, supported, unsupported = (
+        ours.locator(f".{kind}").bounding_box()
+        for kind in ("exons", "coding", "supported", "unsupported")
+    )
+    assert utrs["height"] < coding["height"] / 2 and utrs["width"] > coding["width"]
+    assert theirs.locator(".coding").bounding_box()["x"] == pytest.approx(coding["x"])
+    # On the minus strand, the last intron of the file's lists is drawn first.
+    assert unsupported["x"] < supported["x"]
+    expect(ours.locator("text")).to_have_text(["0/1", "12/0"])
+    expect(ours.get_by_title("0/0, 0/1, 12/0")).to_have_text("2 of 3")
 
 
 def test_names_stay_text_in_a_browser(browse):

@@ -21,7 +21,7 @@ from pasif_micro.interface.microtool import microtool
     Input(
         "reference",
         "Reference genes",
-        "Adds accuracy, and shows whether the probabilities can be believed.",
+        "Draws its transcripts beside the predicted ones, and adds accuracy and calibration.",
         format=ANNOTATION,
     ),
     Text("title", "Title of the page", default="Genes and isoforms"),
@@ -43,9 +43,10 @@ def tool(
     genome: Path | None,
     genetic_code: int | None,
 ) -> None:
-    """Counts genes, isoforms and splicing events, and draws every gene with the differences between
-    its isoforms marked. Genes can be found by id, place or kind of event. The page is one file and
-    needs no network.
+    """Charts the sizes of genes, exons and introns, counts isoforms and splicing events, and draws
+    every gene with its UTRs, the evidence for its introns and the differences between its isoforms.
+    Genes can be found by id or place, and filtered by any of these. The page is one file and needs
+    no network.
     """
     from pasif_micro.evaluation.inputs import check_comparable, read_genes
     from pasif_micro.evaluation.report import report_page
@@ -57,4 +58,5 @@ def tool(
     if reference:
         known = read_genes(reference, sequences, genetic_code)
         check_comparable(ours, known, bool(genome))
-    write_text(output, report_page(ours.genes, known.genes if known else None, title))
+    page = report_page(ours.genes, known.genes if known else None, title, ours.support())
+    write_text(output, page)

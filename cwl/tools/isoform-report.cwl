@@ -2,9 +2,10 @@
 cwlVersion: v1.2
 class: CommandLineTool
 label: Summarise and draw genes and their isoforms on one web page
-doc: Counts genes, isoforms and splicing events, and draws every gene with the differences between
-  its isoforms marked. Genes can be found by id, place or kind of event. The page is one file and
-  needs no network.
+doc: Charts the sizes of genes, exons and introns, counts isoforms and splicing events, and draws
+  every gene with its UTRs, the evidence for its introns and the differences between its isoforms.
+  Genes can be found by id or place, and filtered by any of these. The page is one file and needs
+  no network.
 $namespaces:
   edam: http://edamontology.org/
 hints:
@@ -32,8 +33,8 @@ inputs:
   reference:
     type: File?
     label: Reference genes
-    doc: GFF3 or GTF (edam:format_1975, edam:format_2306, edam:format_2305). Adds accuracy, and shows
-      whether the probabilities can be believed.
+    doc: GFF3 or GTF (edam:format_1975, edam:format_2306, edam:format_2305). Draws its transcripts
+      beside the predicted ones, and adds accuracy and calibration.
     inputBinding:
       prefix: --reference
   title:

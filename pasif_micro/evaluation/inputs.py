@@ -1,6 +1,6 @@
 """Read the files that are compared, so that the same gene looks the same in each."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from pasif_micro.errors import FormatError, log
 from pasif_micro.formats.annotation import Annotation, read_annotation
 from pasif_micro.formats.files import FilePath
 from pasif_micro.formats.gff import SOURCE
+from pasif_micro.formats.intron_support import Support, intron_support
 from pasif_micro.formats.pasif_xml import read_pasif_xml
 from pasif_micro.formats.xml import is_xml
 from pasif_micro.genes import Gene
@@ -20,6 +21,16 @@ class GeneFile(NamedTuple):
     path: FilePath
     genes: list[Gene]
     lacks_frames: bool = False  # its exons stand in for CDSs, though they may hold UTRs
+    lines: Mapping[str, int] = {}  # of the transcripts, by id
+
+    def support(self) -> dict[str, tuple[Support, ...]]:
+        """The evidence for the introns of each prediction, by its id."""
+        return {
+            t.id: intron_support(t, self.path, self.lines.get(t.id))
+            for gene in self.genes
+            for t in gene.transcripts
+            if t.probability is not None
+        }
 
 
 def read_genes(
@@ -39,9 +50,10 @@ def read_genes(
     is_final = annotation.sources == {SOURCE} and not annotation.genes
     if genome is None or is_final:
         report_unused(path, set_aside(annotation))
-        return GeneFile(path, annotation.models, bool(annotation.exon_only) and not is_final)
+        lacks_frames = bool(annotation.exon_only) and not is_final
+        return GeneFile(path, annotation.models, lacks_frames, annotation.lines)
     code = genetic_code(code_number or annotation.genetic_code or 1)
-    return GeneFile(path, _settled_genes(annotation, genome, code))
+    return GeneFile(path, _settled_genes(annotation, genome, code), lines=annotation.lines)
 
 
 def _settled_genes(annotation: Annotation, genome: Genome, code: GeneticCode) -> list[Gene]:

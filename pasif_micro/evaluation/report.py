@@ -3,38 +3,59 @@
 import base64
 import gzip
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import chain, islice
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from pasif_micro import __version__
 from pasif_micro.evaluation import report_figures as figures
-from pasif_micro.evaluation.metrics import RULES, evaluate, loci_of
-from pasif_micro.evaluation.report_drawing import WIDTH, draw
+from pasif_micro.evaluation import report_filters as filters
+from pasif_micro.evaluation.metrics import RULES, evaluate
+from pasif_micro.evaluation.report_drawing import WIDTH, count_text, draw
 from pasif_micro.evaluation.report_genes import EVENT_MEANINGS, Entry, entry_of, in_words
-from pasif_micro.genes import Gene
+from pasif_micro.evaluation.report_overlaps import overlapping
+from pasif_micro.evaluation.utrs import utr_levels
+from pasif_micro.formats.intron_support import Support, supported_count
+from pasif_micro.genes import Gene, total_length
 
 PAGE_SIZE = 25
 
 
-def report_page(genes: Sequence[Gene], reference: Sequence[Gene] | None, title: str) -> str:
-    known = {structure for locus in loci_of(reference or ()) for structure in locus}
-    entries = [entry_of(gene, known if reference else None) for gene in genes]
+def report_page(
+    genes: Sequence[Gene],
+    reference: Sequence[Gene] | None,
+    title: str,
+    support: Mapping[str, tuple[Support, ...]] | None = None,
+) -> str:
+    """`support` has the evidence for the introns of each transcript, by its id."""
+    at_genes = overlapping(genes, reference) if reference else [None] * len(genes)
+    entries = [entry_of(gene, there, support) for gene, there in zip(genes, at_genes, strict=True)]
     entries.sort(key=lambda entry: entry.interest, reverse=True)
+    an_intron = next((i.support[0] for e in entries for i in e.isoforms if i.support), None)
     templates = _templates()
     card = templates.get_template("gene.html").module.card  # type: ignore[attr-defined]
-    cards = [card(entry, draw(entry)) for entry in entries]
+    cards = (card(entry, draw(entry), bool(an_intron)) for entry in entries)
+    pages = iter(lambda: list(islice(cards, PAGE_SIZE)), [])
+    first_cards = next(pages, [])
+    records = list(map(_record, entries))
     return templates.get_template("report.html").render(
         title=title,
         version=__version__,
         totals=figures.totals(entries),
-        charts=figures.charts(entries),
-        accuracy=evaluate(genes, reference) if reference else None,
+        size_charts=figures.size_charts(genes, reference or ()),
+        isoform_charts=figures.isoform_charts(entries),
+        accuracy=evaluate(genes, reference) | utr_levels(genes, reference) if reference else None,
         calibration=figures.calibration(entries),
-        events=[event for event in EVENT_MEANINGS if any(event in e.events for e in entries)],
+        evidence_kinds=an_intron.kinds if an_intron else [],
+        menus=filters.menus(trait for record in records for trait in record["traits"]),
+        ranges=filters.ranges(entries),
         gene_count=len(entries),
-        first_cards=cards[:PAGE_SIZE],
-        catalogue=_catalogue(entries, cards),
+        first_cards=first_cards,
+        catalogue=_packed(records),
+        # A browser unpacks only the pages whose cards it shows.
+        packed_pages=list(map(_packed, chain([first_cards], pages))),
     )
 
 
@@ -46,27 +67,37 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"in_words": in_words, "thousands": "{:,}".format}
+    templates.filters |= {
+        "in_words": in_words,
+        "thousands": "{:,}".format,
+        "count_text": count_text,
+        "supported_count": supported_count,
+        "total_length": total_length,
+    }
     templates.globals |= {
         "RULES": RULES,
         "EVENT_MEANINGS": EVENT_MEANINGS,
         "PAGE_SIZE": PAGE_SIZE,
+        "PROBABILITY": filters.PROBABILITY,
         "WIDTH": WIDTH,
     }
     return templates
 
 
-def _catalogue(entries: Sequence[Entry], cards: Sequence[str]) -> str:
-    """Every gene's card, packed: a browser is slow to lay out thousands, but quick to unpack."""
-    records = [
-        {
-            "names": " ".join([entry.gene.id, *(t.id for t in entry.gene.transcripts), entry.name]),
-            "seqid": entry.gene.seqid,
-            "start": entry.gene.start + 1,
-            "end": entry.gene.end,
-            "events": sorted(entry.events),
-            "card": card,
-        }
-        for entry, card in zip(entries, cards, strict=True)
-    ]
-    return base64.b64encode(gzip.compress(json.dumps(records).encode(), 6, mtime=0)).decode()
+def _record(entry: Entry) -> dict[str, Any]:
+    """What a gene is found and filtered by."""
+    gene = entry.gene
+    transcripts = [each.id for each in gene.transcripts] + [each.id for each in entry.known]
+    return {
+        "names": " ".join([gene.id, *transcripts, entry.name]),
+        "seqid": gene.seqid,
+        "start": gene.start + 1,
+        "end": gene.end,
+        "traits": filters.traits(entry),
+        "measures": filters.measures(entry),
+    }
+
+
+def _packed(items: Sequence[object]) -> str:
+    text = json.dumps(items, separators=(",", ":"))
+    return base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode()

@@ -1,14 +1,33 @@
 """The report's totals and charts."""
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
 from statistics import fmean, median_low
 from typing import NamedTuple
 
-from pasif_micro.evaluation.report_genes import EVENT_MEANINGS, Entry, Isoform, in_words
+from pasif_micro.evaluation.report_genes import (
+    EVENT_MEANINGS,
+    SUPPORT_LEVELS,
+    Entry,
+    Isoform,
+    in_words,
+    support_level,
+)
+from pasif_micro.evaluation.report_sizes import SIZES, Size
+from pasif_micro.evaluation.utrs import has_utr
+from pasif_micro.formats.intron_support import supported_count
+from pasif_micro.genes import Gene, introns_of
 
 _MOST_ISOFORMS = 6
 _HISTOGRAM_BINS, _CALIBRATION_BINS = 10, 5
+
+
+class Total(NamedTuple):
+    label: str
+    value: int
+    out_of: int = 0
 
 
 class Chart(NamedTuple):
@@ -18,7 +37,8 @@ class Chart(NamedTuple):
     heading: str
     labels: Sequence[str]
     series: Mapping[str, Counter[str]]
-    note: str
+    note: str = ""
+    medians: Sequence[int] = ()
 
 
 class Point(NamedTuple):
@@ -30,26 +50,64 @@ class Point(NamedTuple):
     observed: float
 
 
-def totals(entries: Sequence[Entry]) -> dict[str, int]:
-    isoforms = [isoform for entry in entries for isoform in entry.isoforms]
-    lengths = [entry.isoforms[0].length for entry in entries]
-    figures = {
-        "genes": len(entries),
-        "isoforms": len(isoforms),
-        "genes with an alternative isoform": sum(bool(entry.alternatives) for entry in entries),
+def totals(entries: Sequence[Entry]) -> list[Total]:
+    genes, isoforms = len(entries), [isoform for entry in entries for isoform in entry.isoforms]
+    introns = {
+        (entry.gene.seqid, entry.gene.strand, intron): support
+        for entry in entries
+        for isoform in entry.isoforms
+        for intron, support in zip(introns_of(isoform.exons), isoform.support, strict=False)
     }
     scored = sum(isoform.probability is not None for isoform in isoforms)
-    where_any = {
-        "isoforms added to those given": scored if scored < len(isoforms) else 0,
-        "bases in the median CDS": median_low(lengths or [0]),
-        "isoforms likely to be degraded (NMD)": sum(i.is_decay_target for i in isoforms),
-        "partial genes": sum(not entry.gene.primary.complete for entry in entries),
-        "genes mostly in repeats": sum(entry.lies_in_repeats for entry in entries),
+    figures = [
+        Total("genes", genes),
+        Total("isoforms", len(isoforms)),
+        Total("genes with an alternative", sum(bool(e.alternatives) for e in entries), genes),
+        Total("single-exon genes", sum(entry.is_single_exon for entry in entries), genes),
+        Total("partial genes", sum(not entry.gene.primary.complete for entry in entries), genes),
+    ]
+    if any(entry.repeat_overlap is not None for entry in entries):
+        figures.append(Total("genes in repeats", sum(e.lies_in_repeats for e in entries), genes))
+    if introns:
+        count = supported_count(list(introns.values()))
+        figures.append(Total("supported introns", count, len(introns)))
+    where_any = [
+        Total("genes with a UTR", sum(has_utr(entry.gene.primary) for entry in entries), genes),
+        Total("isoforms added to those given", scored if scored < len(isoforms) else 0),
+        Total(
+            "bases in the median CDS", median_low([e.isoforms[0].length for e in entries] or [0])
+        ),
+        Total("likely NMD targets", sum(i.is_decay_target for i in isoforms), len(isoforms)),
+    ]
+    return figures + [total for total in where_any if total.value]
+
+
+def size_charts(genes: Sequence[Gene], reference: Sequence[Gene]) -> list[Chart]:
+    return _filled([_size_chart(size, genes, reference) for size in SIZES])
+
+
+def _size_chart(size: Size, genes: Sequence[Gene], reference: Sequence[Gene]) -> Chart:
+    labels = [
+        f"{start:,}"
+        if end == start + 1
+        else f"{start:,} to {end - 1:,}"
+        if start
+        else f"under {end:,}"
+        for start, end in pairwise(size.bin_starts)
+    ] + [f"{size.bin_starts[-1]:,} or more"]
+    values = {
+        name: [value for gene in each for value in size.of(gene)]
+        for name, each in ((size.counted, genes), ("Reference", reference))
     }
-    return figures | {label: value for label, value in where_any.items() if value}
+    series = {
+        name: Counter(labels[bisect_right(size.bin_starts, value) - 1] for value in each)
+        for name, each in values.items()
+    }
+    medians = [median_low(each) for each in values.values() if each]
+    return Chart(size.title, size.unit, labels, series, medians=medians)
 
 
-def charts(entries: Sequence[Entry]) -> list[Chart]:
+def isoform_charts(entries: Sequence[Entry]) -> list[Chart]:
     events: dict[str, Counter[str]] = {"Predicted": Counter(), "Given": Counter()}
     for isoform in (isoform for entry in entries for isoform in entry.alternatives):
         series = "Given" if isoform.probability is None else "Predicted"
@@ -81,7 +139,21 @@ def charts(entries: Sequence[Entry]) -> list[Chart]:
             {"Genes": Counter(sizes[min(len(e.alternatives), len(sizes) - 1)] for e in entries)},
             "Isoforms that differ only in their UTRs count as one.",
         ),
+        Chart(
+            "Evidence",
+            "Supported",
+            SUPPORT_LEVELS,
+            {
+                kind: Counter(filter(None, (support_level(each.support) for each in isoforms)))
+                for kind, isoforms in _scored(entries).items()
+            },
+            "Spliced isoforms, by their introns that have a read or a protein.",
+        ),
     ]
+    return _filled(every)
+
+
+def _filled(every: Sequence[Chart]) -> list[Chart]:
     filled = [c._replace(series={k: v for k, v in c.series.items() if v}) for c in every]
     return [chart for chart in filled if chart.series]
 

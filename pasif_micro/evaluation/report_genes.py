@@ -1,10 +1,11 @@
 """What the report says about each gene and isoform."""
 
-from collections.abc import Set
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from pasif_micro.evaluation.metrics import Structure
 from pasif_micro.events import differences
+from pasif_micro.formats.intron_support import Support, supported_count
 from pasif_micro.formats.linking.linker import COMPARED_WITH
 from pasif_micro.genes import Chain, Gene, Transcript, oriented, subtracted, total_length
 
@@ -20,6 +21,9 @@ EVENT_MEANINGS = {
     "alternative_start": "Translation starts at another place in an exon of the primary.",
     "alternative_stop": "Translation stops at another place, with no change in splicing.",
 }
+SUPPORT_LEVELS = ("all introns", "some introns", "no intron")
+AGREEMENTS = ("has the primary", "has only an alternative", "has another CDS", "has no gene here")
+_MOST_KNOWN = 8  # a human gene may have hundreds
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +40,7 @@ class Isoform:
     is_primary: bool
     is_repeat: bool  # an earlier isoform has the same CDS
     in_reference: bool | None
+    support: tuple[Support, ...]  # of each intron, or empty
 
     @property
     def probability(self) -> float | None:
@@ -58,10 +63,21 @@ class Isoform:
         return total_length(self.gained), total_length(self.lost)
 
 
+class Known(NamedTuple):
+    """A transcript of the reference. Chains run from 5' to 3'."""
+
+    id: str
+    coding: Chain
+    exons: Chain
+    same_as: str | None  # the isoform that has its CDS
+
+
 @dataclass(frozen=True, slots=True)
 class Entry:
     gene: Gene
     isoforms: tuple[Isoform, ...]
+    known: Sequence[Known]
+    more_known: int  # beyond those that are drawn
 
     @property
     def name(self) -> str:
@@ -82,38 +98,90 @@ class Entry:
         return max((isoform.probability or 0 for isoform in self.alternatives), default=-1)
 
     @property
+    def probability(self) -> float | None:
+        """That of the likeliest predicted isoform."""
+        return max(
+            (i.probability for i in self.isoforms if i.probability is not None), default=None
+        )
+
+    @property
+    def is_single_exon(self) -> bool:
+        return len(self.isoforms[0].exons) == 1
+
+    @property
+    def repeat_overlap(self) -> float | None:
+        try:
+            return float(self.gene.attributes["repeat_overlap"][0])
+        except (LookupError, ValueError):
+            return None
+
+    @property
     def lies_in_repeats(self) -> bool:
         """Whether soft-masked repeats cover half or more of the primary's CDS."""
-        try:
-            return float(self.gene.attributes["repeat_overlap"][0]) >= 0.5
-        except (LookupError, ValueError):
-            return False
+        return (self.repeat_overlap or 0) >= 0.5
+
+    @property
+    def agreement(self) -> str | None:
+        """What the reference has at this gene, if there is one."""
+        matches = [isoform.in_reference for isoform in self.isoforms]
+        holds = (matches[0], any(matches), bool(self.known), True)
+        return None if matches[0] is None else AGREEMENTS[holds.index(True)]
 
 
-def entry_of(gene: Gene, reference: Set[Structure] | None) -> Entry:
+def support_level(introns: Sequence[Support]) -> str | None:
+    count = supported_count(introns)
+    return SUPPORT_LEVELS[(count < len(introns)) + (count == 0)] if introns else None
+
+
+def entry_of(
+    gene: Gene,
+    reference: Sequence[Gene] | None,
+    support: Mapping[str, tuple[Support, ...]] | None = None,
+) -> Entry:
+    """`reference` holds the reference's genes at this one."""
+    known = _known(gene, reference or ())
+    real = {each.coding for each in known}
     isoforms: list[Isoform] = []
     seen: set[Chain] = set()
     for transcript in gene.transcripts:
         coding, beside = _coding(transcript), _counterpart(gene, transcript)
         other = _coding(beside)
         differs = coding != other
-        structure = (gene.seqid, gene.strand, transcript.cds or transcript.exons)
+        introns = (support or {}).get(transcript.id, ())
         isoforms.append(
             Isoform(
                 transcript,
                 coding,
-                exons=oriented(transcript.exons, gene.strand, 0) or coding,
+                exons=_exons(transcript),
                 beside=None if beside is gene.primary else beside.id,
                 gained=subtracted(coding, other) if differs else (),
                 lost=subtracted(other, coding) if differs else (),
                 events=tuple(_stated(transcript) or differences(other, coding)) if differs else (),
                 is_primary=not isoforms,
                 is_repeat=coding in seen,
-                in_reference=None if reference is None else structure in reference,
+                in_reference=None if reference is None else coding in real,
+                support=introns[::-1] if gene.strand == "-" else introns,
             )
         )
         seen.add(coding)
-    return Entry(gene, tuple(isoforms))
+    return Entry(gene, tuple(isoforms), known[:_MOST_KNOWN], len(known[_MOST_KNOWN:]))
+
+
+def _known(gene: Gene, reference: Sequence[Gene]) -> list[Known]:
+    """Each CDS stands once before any stands twice, and those that were predicted come first."""
+    names = {_coding(transcript): transcript.id for transcript in reversed(gene.transcripts)}
+    firsts: dict[Chain, Known] = {}
+    repeats = []
+    for transcript in (transcript for other in reference for transcript in other.transcripts):
+        coding = _coding(transcript)
+        each = Known(transcript.id, coding, _exons(transcript), names.get(coding))
+        if firsts.setdefault(coding, each) is not each:
+            repeats.append(each)
+    return [*sorted(firsts.values(), key=lambda each: each.same_as is None), *repeats]
+
+
+def _exons(transcript: Transcript) -> Chain:
+    return oriented(transcript.exons or transcript.cds, transcript.strand, 0)
 
 
 def _coding(transcript: Transcript) -> Chain:

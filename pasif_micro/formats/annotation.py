@@ -66,6 +66,7 @@ class Annotation:
     trusted: list[Region] = field(default_factory=list)
     genetic_code: int | None = None
     sources: set[str] = field(default_factory=set)  # of the rows; empty if there are none
+    lines: dict[str, int] = field(default_factory=dict)  # of the transcripts, by id
     orphans: int = 0
     given: GivenFile | None = None
 
@@ -115,6 +116,7 @@ def _sort_models(annotation: Annotation, features: list[Feature]) -> None:
         transcript, gene = _transcript(feature, by_kind), feature.parent
         if not (transcript.cds or transcript.exons):
             continue
+        annotation.lines[transcript.id] = feature.place.line
         if transcript.cds and COMPARED_WITH not in transcript.attributes:
             with_frames.add(gene)
             annotation.orphans += (

@@ -21,6 +21,10 @@ class Support(NamedTuple):
     def is_supported(self) -> bool:
         return bool(self.reads or self.proteins)
 
+    @property
+    def kinds(self) -> list[str]:
+        return [kind for kind, count in self._asdict().items() if count is not None]
+
 
 def intron_support(transcript: Transcript, path: FilePath, line: int | None) -> tuple[Support, ...]:
     """For each intron from left to right; empty if the transcript, found at `line`, states none."""

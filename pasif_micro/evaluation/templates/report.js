@@ -1,7 +1,8 @@
 const byId = (id) => document.getElementById(id);
 
 async function unpack(text) {
-  const bytes = Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
+  const letters = atob(text);
+  const bytes = new Uint8Array(letters.length).map((_, index) => letters.charCodeAt(index));
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
   return new Response(stream).json();
 }
@@ -15,33 +16,56 @@ function matcher(genes, query) {
   return (gene) => onSequence(name)(gene) && gene.end >= start && end >= gene.start;
 }
 
-function hasEvent(gene, event) {
-  return event === "any" ? gene.events.length > 0 : !event || gene.events.includes(event);
+function rangeTest(fieldset) {
+  const [from, to] = [...fieldset.elements].map((input) => input.valueAsNumber);
+  if (Number.isNaN(from) && Number.isNaN(to)) return [];
+  const place = Number(fieldset.dataset.measure);
+  // An empty box is NaN, which no value lies beyond.
+  return (gene) => gene.measures[place].some((value) => !(value < from || value > to));
+}
+
+function traitTest({ value }) {
+  return value ? (gene) => gene.traits.includes(value) : [];
+}
+
+async function cardsOf(numbers) {
+  const pageOf = (number) => Math.floor(number / PAGE_SIZE);
+  const needed = new Set(numbers.map(pageOf));
+  const unpacked = [...needed].map(async (page) => [page, await unpack(PACKED_PAGES[page])]);
+  const pages = new Map(await Promise.all(unpacked));
+  return numbers.map((number) => pages.get(pageOf(number))[number % PAGE_SIZE]);
 }
 
 unpack(CATALOGUE).then((genes) => {
-  let found = genes;
+  const controls = byId("controls");
+  let found = [];
   let offset = 0;
+  let latest = null;
 
-  function show(from) {
+  async function show(from) {
     offset = from;
-    const page = found.slice(offset, offset + PAGE_SIZE);
-    const [first, last, total] = [offset + 1, offset + page.length, found.length].map((number) =>
+    byId("previous").disabled = offset === 0;
+    byId("next").disabled = offset + PAGE_SIZE >= found.length;
+    const request = (latest = cardsOf(found.slice(offset, offset + PAGE_SIZE)));
+    const cards = await request;
+    if (request !== latest) return;
+    const [first, last, total] = [offset + 1, offset + cards.length, found.length].map((number) =>
       number.toLocaleString("en"),
     );
     // Cards were escaped when the page was made.
-    byId("genes").innerHTML = page.map((gene) => gene.card).join("");
-    byId("status").textContent = page.length
+    byId("genes").innerHTML = cards.join("");
+    byId("status").textContent = cards.length
       ? `Genes ${first} to ${last} of ${total}.`
       : "No gene matches.";
-    byId("previous").disabled = offset === 0;
-    byId("next").disabled = offset + PAGE_SIZE >= found.length;
   }
 
   function search() {
-    const event = byId("event").value;
-    const matches = matcher(genes, byId("query").value.trim().toLowerCase());
-    found = genes.filter((gene) => hasEvent(gene, event) && matches(gene));
+    const tests = [
+      ...[...controls.querySelectorAll("select")].flatMap(traitTest),
+      ...[...controls.querySelectorAll("fieldset")].flatMap(rangeTest),
+      matcher(genes, byId("query").value.trim().toLowerCase()),
+    ];
+    found = [...genes.keys()].filter((number) => tests.every((passes) => passes(genes[number])));
     show(0);
   }
 
@@ -50,10 +74,11 @@ unpack(CATALOGUE).then((genes) => {
     byId("legend").scrollIntoView();
   }
 
-  byId("query").addEventListener("input", search);
-  byId("event").addEventListener("change", search);
+  controls.addEventListener("input", search);
+  controls.addEventListener("reset", () => setTimeout(search)); // the boxes empty after the event
+  controls.addEventListener("submit", (event) => event.preventDefault());
   byId("previous").addEventListener("click", () => turn(-1));
   byId("next").addEventListener("click", () => turn(1));
   search();
-  byId("controls").hidden = false;
+  controls.hidden = byId("buttons").hidden = false;
 });
