@@ -52,7 +52,7 @@ Case = tuple[Model, ScoredGenome, Evidence]
 
 
 def evidence_sets(data: Path, name: str, corpus: Corpus) -> Iterator[tuple[float, Tally]]:
-    """Each with the share of the genes that it is for. Real reads come at several depths, and with added noise."""
+    """Each with the share of the genes that it is for. Real reads also come thinned."""
     made, sequences = Simulator(corpus, len(corpus.genes)), corpus.genome
     hints, proteins = (data / name / f"train.{kind}.gff.gz" for kind in ("hints", "miniprot"))
     if hints.exists():

@@ -5,15 +5,23 @@
 Each stage keeps its result in WORK, and the networks resume where they were stopped.
 """
 
-import argparse
-import logging
 import shutil
-from collections.abc import Callable, Container
+from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
-from general_species import catalogue, corpus_of, sample, weighted, with_synthetic
+from general_species import (
+    NEVER_WHOLLY_SEEN,
+    PARTLY_SEEN,
+    catalogue,
+    corpus_of,
+    sample,
+    weighted,
+    with_synthetic,
+    without_validation,
+)
+from running import run_stages, trained
 
 from pasif_micro.adaptation.rounds import adapted
 from pasif_micro.formats.model_file import read_parts, write_parts
@@ -24,12 +32,11 @@ from pasif_micro.sensors.profile import NO_PROFILE, Profile
 from pasif_micro.training.corpus.splitting import split_for_validation
 from pasif_micro.training.graph.part import fit_graph, variant_weights_of
 from pasif_micro.training.net.batches import Schedule
-from pasif_micro.training.net.part import NetOptions, train_network
+from pasif_micro.training.net.part import NetOptions
 from pasif_micro.training.net.synthetic import synthetic_species
 from pasif_micro.training.ranker.candidate_table import candidate_table
 from pasif_micro.training.ranker.fitting import fit_table
 from pasif_micro.training.scored_corpus import ScoredGenome, scored_batches
-from pasif_micro.training.stages import Stages
 from pasif_micro.training.training_set import Member, gene_weights
 
 # The first network never sees these, so they show how it does on a new genome. Every choice is made
@@ -41,10 +48,6 @@ LEFT_OUT = (
     *("dictyostelium_discoideum", "paramecium_tetraurelia", "plasmodium_knowlesi"),
     "ostreococcus_tauri",
 )
-# It does not see the validation parts of these either, whose many isoforms the ranker needs.
-PARTLY_SEEN = ("arabidopsis", "worm", "homo_sapiens")
-# A model for one of these can then start from the final network, and fit its graph honestly.
-NEVER_WHOLLY_SEEN = (*PARTLY_SEEN, "fly", "human", "mouse")
 FIRST_SCHEDULE = Schedule(22_000, 0.007, weight_decay=0.04, windows=8, mutation_rate=0.02)
 FINAL_SCHEDULE = replace(FIRST_SCHEDULE, steps=30_000, learning_rate=0.004)
 CATCHING_UP = 1.5  # the weight of the left-out species in the final network's training
@@ -105,25 +108,13 @@ def with_bonuses(model: Model) -> Model:
     return Model({"graph": replace(graph, arrays={**graph.arrays, "genes.type": types})})
 
 
-def trained(path: Path, members: list[Member], options: NetOptions) -> None:
-    stages = Stages(path.parent, [path.name, options.described()])
-    members = with_synthetic(members, SYNTHETIC_SPECIES, options.seed)
-    train_network(members, members, options, stages).save(path)
-    stages.clear()
-
-
-def without_validation(members: list[Member], names: Container[str]) -> list[Member]:
-    return [
-        replace(member, corpus=split_for_validation(member.corpus)[0])
-        if member.name in names
-        else member
-        for member in members
-    ]
+def with_more_species(path: Path, members: list[Member], options: NetOptions) -> None:
+    trained(path, with_synthetic(members, SYNTHETIC_SPECIES, options.seed), options)
 
 
 def first_network(data: Path, path: Path) -> None:
     members = weighted(data, [name for name in catalogue(data) if name not in LEFT_OUT])
-    trained(
+    with_more_species(
         path, without_validation(members, PARTLY_SEEN), NetOptions("none", schedule=FIRST_SCHEDULE)
     )
 
@@ -133,7 +124,9 @@ def final_network(data: Path, path: Path) -> None:
         replace(member, weight=member.weight * (CATCHING_UP if member.name in LEFT_OUT else 1))
         for member in without_validation(weighted(data, catalogue(data)), NEVER_WHOLLY_SEEN)
     ]
-    trained(path, members, NetOptions(first_network_of(path), seed=1, schedule=FINAL_SCHEDULE))
+    with_more_species(
+        path, members, NetOptions(first_network_of(path), seed=1, schedule=FINAL_SCHEDULE)
+    )
 
 
 def first_network_of(path: Path) -> Model:
@@ -189,23 +182,10 @@ STAGES = {
 }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
-    )
-    parser.add_argument("data", type=Path)
-    parser.add_argument("work", type=Path)
-    parser.add_argument("stages", nargs="*", help=", ".join(STAGES))
-    parser.add_argument("--losses", action="store_true", help="print the loss of each step")
-    arguments = parser.parse_args()
-    logging.basicConfig(format="%(asctime)s %(message)s")
-    logging.getLogger("pasif_micro").setLevel(logging.DEBUG if arguments.losses else logging.INFO)
-    arguments.work.mkdir(parents=True, exist_ok=True)
-    for name in arguments.stages or STAGES:
-        path = arguments.work / f"{name}.pasif"
-        if not path.exists():
-            STAGES[name](arguments.data, path)
+def unless_done(name: str, data: Path, work: Path) -> None:
+    if not (path := work / f"{name}.pasif").exists():
+        STAGES[name](data, path)
 
 
 if __name__ == "__main__":
-    main()
+    run_stages(__doc__, {name: partial(unless_done, name) for name in STAGES})

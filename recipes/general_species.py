@@ -1,7 +1,7 @@
 """The genomes that the general model learns from, and the share of each."""
 
 import csv
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -33,6 +33,10 @@ MODEL_SPECIES = {
     "mouse": "Vertebrata",
     "zymoseptoria": "Fungi",
 }
+# No network sees the validation parts of these, whose many isoforms the ranker needs.
+PARTLY_SEEN = ("arabidopsis", "worm", "homo_sapiens")
+# A model for one of these can start from the general network, and fit its graph honestly.
+NEVER_WHOLLY_SEEN = (*PARTLY_SEEN, "fly", "human", "mouse")
 MOST_COUNTED_GENES = 5000
 PREDICTED_WEIGHT = 0.45  # of an annotation that a gene finder made, beside a curated one
 SYNTHETIC_SHARE = 0.3
@@ -66,6 +70,15 @@ def corpus_of(data: Path, name: str) -> Corpus:
 def sample(corpus: Corpus, genes: float, bases: float = float("inf")) -> Corpus:
     share = min(genes / len(corpus.genes), bases / corpus.trusted_bases)
     return corpus if share > 0.9 else split_for_validation(corpus, share)[1]
+
+
+def without_validation(members: list[Member], names: Container[str]) -> list[Member]:
+    return [
+        replace(member, corpus=split_for_validation(member.corpus)[0])
+        if member.name in names
+        else member
+        for member in members
+    ]
 
 
 def weighted(data: Path, names: Iterable[str]) -> list[Member]:

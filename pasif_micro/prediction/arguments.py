@@ -50,7 +50,7 @@ _RULES = {
         "auto, complete or incomplete", lambda word: word in ("auto", "complete", "incomplete")
     ),
     **dict.fromkeys(
-        ("min_probability", "max_repeat_overlap"),
+        ("min_probability", "max_repeat_overlap", "min_support"),
         _Rule("from 0 to 1", lambda x: isinstance(x, Real) and 0 <= float(x) <= 1),
     ),
     "threshold": _Rule("a finite number", lambda x: isinstance(x, Real) and math.isfinite(x)),
