@@ -9,13 +9,29 @@
     <version_command>decoy-make --version</version_command>
     <command detect_errors="exit_code"><![CDATA[
         decoy-make
-            '$genome'
+            #if $genome_source.source == 'history'
+                '$genome_source.genome'
+            #end if
+            #if $genome_source.source == 'built_in'
+                '$genome_source.built_in.fields.path'
+            #end if
             '$genes'
             --seed $advanced.seed
             --output decoys.gff3
     ]]></command>
     <inputs>
-        <param name="genome" type="data" format="fasta,fasta.gz" label="Genome" help="It may be soft-masked or not."/>
+        <conditional name="genome_source">
+            <param name="source" type="select" label="Source of the genome">
+                <option value="history" selected="true">Your history</option>
+                <option value="built_in">A built-in genome</option>
+            </param>
+            <when value="history">
+                <param name="genome" type="data" format="fasta,fasta.gz" label="Genome" help="It may be soft-masked or not."/>
+            </when>
+            <when value="built_in">
+                <expand macro="built_in"/>
+            </when>
+        </conditional>
         <param name="genes" type="data" format="gff3,gff3.gz,gtf,gtf.gz,gff" label="Training genes" help="From gff-culler, gthxml-culler or corpus-split; any other annotation is culled first."/>
         <section name="advanced" title="Advanced options" expanded="false">
             <param argument="--seed" type="integer" value="0" label="Random seed">
@@ -28,7 +44,10 @@
     </outputs>
     <tests>
         <test expect_num_outputs="1">
-            <param name="genome" value="arabidopsis-100kb.fa" ftype="fasta"/>
+            <conditional name="genome_source">
+                <param name="source" value="history"/>
+                <param name="genome" value="arabidopsis-100kb.fa" ftype="fasta"/>
+            </conditional>
             <param name="genes" value="derived/culled.gff3" ftype="gff3"/>
             <output name="output" ftype="gff3">
                 <assert_contents>
@@ -61,9 +80,9 @@ This is one step of training. **model-train** runs all of the steps in one job, 
 
 **About the suite**
 
-PASIF predicts protein-coding genes and their alternatively spliced isoforms from DNA alone. To
-annotate a genome, run **isoform-search** and look at the result with **isoform-report**. If no
-bundled species is close to yours, first make a model with **model-train**.
+PASIF predicts protein-coding genes and their alternatively spliced isoforms in any eukaryote,
+from the DNA and any RNA-seq or proteins. To annotate a genome, run **isoform-search**, look at
+the result with **isoform-report**, and hand it on with **gff-export**.
 
     ]]></help>
     <expand macro="citations"/>

@@ -11,8 +11,13 @@
         evaluate
             '$predicted'
             '$reference'
-            #if $genome
-                --genome '$genome'
+            #if $genome_source.source == 'history'
+                #if $genome_source.genome
+                    --genome '$genome_source.genome'
+                #end if
+            #end if
+            #if $genome_source.source == 'built_in'
+                --genome '$genome_source.built_in.fields.path'
             #end if
             #if $given
                 --given '$given'
@@ -26,7 +31,18 @@
     <inputs>
         <param name="predicted" type="data" format="gff3,gff3.gz,gtf,gtf.gz,gff,xml" label="Predicted genes"/>
         <param name="reference" type="data" format="gff3,gff3.gz,gtf,gtf.gz,gff" label="Reference genes"/>
-        <param argument="--genome" type="data" format="fasta,fasta.gz" optional="true" label="Genome" help="With it, a CDS that leaves out its stop codon still matches, and exons alone get a CDS."/>
+        <conditional name="genome_source">
+            <param name="source" type="select" label="Source of the genome">
+                <option value="history" selected="true">Your history</option>
+                <option value="built_in">A built-in genome</option>
+            </param>
+            <when value="history">
+                <param argument="--genome" type="data" format="fasta,fasta.gz" optional="true" label="Genome" help="With it, a CDS that leaves out its stop codon still matches, and exons alone get a CDS."/>
+            </when>
+            <when value="built_in">
+                <expand macro="built_in"/>
+            </when>
+        </conditional>
         <param argument="--given" type="data" format="gff3,gff3.gz,gtf,gtf.gz,gff" optional="true" label="Annotation that the predictor was given" help="Also measure the isoforms added to it."/>
         <param argument="--format" type="select" label="Output format">
             <option value="tsv" selected="true">Tsv: a table</option>
@@ -97,9 +113,9 @@ reference that was predicted. For a fair figure, use genes that the model was no
 
 **About the suite**
 
-PASIF predicts protein-coding genes and their alternatively spliced isoforms from DNA alone. To
-annotate a genome, run **isoform-search** and look at the result with **isoform-report**. If no
-bundled species is close to yours, first make a model with **model-train**.
+PASIF predicts protein-coding genes and their alternatively spliced isoforms in any eukaryote,
+from the DNA and any RNA-seq or proteins. To annotate a genome, run **isoform-search**, look at
+the result with **isoform-report**, and hand it on with **gff-export**.
 
     ]]></help>
     <expand macro="citations"/>

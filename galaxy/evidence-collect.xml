@@ -9,14 +9,30 @@
     <version_command>evidence-collect --version</version_command>
     <command detect_errors="exit_code"><![CDATA[
         evidence-collect
-            '$genome'
+            #if $genome_source.source == 'history'
+                '$genome_source.genome'
+            #end if
+            #if $genome_source.source == 'built_in'
+                '$genome_source.built_in.fields.path'
+            #end if
             #for $dataset in $files
                 '$dataset'
             #end for
             --output evidence-table.tsv
     ]]></command>
     <inputs>
-        <param name="genome" type="data" format="fasta,fasta.gz" label="Genome" help="It may be soft-masked or not."/>
+        <conditional name="genome_source">
+            <param name="source" type="select" label="Source of the genome">
+                <option value="history" selected="true">Your history</option>
+                <option value="built_in">A built-in genome</option>
+            </param>
+            <when value="history">
+                <param name="genome" type="data" format="fasta,fasta.gz" label="Genome" help="It may be soft-masked or not."/>
+            </when>
+            <when value="built_in">
+                <expand macro="built_in"/>
+            </when>
+        </conditional>
         <param name="files" type="data" format="bam,unsorted.bam,qname_sorted.bam,qname_input_sorted.bam,cram,sam,bed,interval,gff3,gff3.gz,gtf,gtf.gz,gff,tabular" multiple="true" optional="false" label="Evidence" help="Spliced reads, junctions, hints, assembled transcripts, aligned proteins, or earlier tables, in any mixture."/>
     </inputs>
     <outputs>
@@ -24,7 +40,10 @@
     </outputs>
     <tests>
         <test expect_num_outputs="1">
-            <param name="genome" value="arabidopsis-100kb.fa" ftype="fasta"/>
+            <conditional name="genome_source">
+                <param name="source" value="history"/>
+                <param name="genome" value="arabidopsis-100kb.fa" ftype="fasta"/>
+            </conditional>
             <param name="files" value="evidence/hisat2.bam,evidence/minimap2.bam" ftype="bam"/>
             <output name="output" ftype="tabular">
                 <assert_contents>
@@ -34,7 +53,10 @@
             </output>
         </test>
         <test expect_exit_code="1" expect_failure="true">
-            <param name="genome" value="human.fa.gz" ftype="fasta.gz"/>
+            <conditional name="genome_source">
+                <param name="source" value="history"/>
+                <param name="genome" value="human.fa.gz" ftype="fasta.gz"/>
+            </conditional>
             <param name="files" value="evidence/hisat2.bam" ftype="bam"/>
             <assert_stderr>
                 <has_text text="use files from one assembly"/>
@@ -45,8 +67,8 @@
 **What it does**
 
 Counts the reads of each intron, the intron chains of long reads and assembled transcripts, and
-the introns, coding pieces, starts and stops of proteins. Proteins never count as reads. The
-trainers take the table as their RNA-seq introns.
+the introns, coding pieces, starts and stops of proteins. Proteins never count as reads. Give
+the table to --evidence.
 
 It reports what it found in each file. A file from another assembly, with other sequence names,
 or with no spliced read is refused. Alignments need no sorting and no index.
@@ -64,9 +86,9 @@ or with no spliced read is refused. Alignments need no sorting and no index.
 
 **About the suite**
 
-PASIF predicts protein-coding genes and their alternatively spliced isoforms from DNA alone. To
-annotate a genome, run **isoform-search** and look at the result with **isoform-report**. If no
-bundled species is close to yours, first make a model with **model-train**.
+PASIF predicts protein-coding genes and their alternatively spliced isoforms in any eukaryote,
+from the DNA and any RNA-seq or proteins. To annotate a genome, run **isoform-search**, look at
+the result with **isoform-report**, and hand it on with **gff-export**.
 
     ]]></help>
     <expand macro="citations"/>

@@ -9,7 +9,12 @@
     <version_command>featurize --version</version_command>
     <command detect_errors="exit_code"><![CDATA[
         featurize
-            '$genome'
+            #if $genome_source.source == 'history'
+                '$genome_source.genome'
+            #end if
+            #if $genome_source.source == 'built_in'
+                '$genome_source.built_in.fields.path'
+            #end if
             '$genes'
             #for $dataset in $part
                 --part '$dataset'
@@ -28,7 +33,18 @@
             --output feature-table.tsv
     ]]></command>
     <inputs>
-        <param name="genome" type="data" format="fasta,fasta.gz" label="Genome" help="It may be soft-masked or not."/>
+        <conditional name="genome_source">
+            <param name="source" type="select" label="Source of the genome">
+                <option value="history" selected="true">Your history</option>
+                <option value="built_in">A built-in genome</option>
+            </param>
+            <when value="history">
+                <param name="genome" type="data" format="fasta,fasta.gz" label="Genome" help="It may be soft-masked or not."/>
+            </when>
+            <when value="built_in">
+                <expand macro="built_in"/>
+            </when>
+        </conditional>
         <param name="genes" type="data" format="gff3,gff3.gz,gtf,gtf.gz,gff" label="Genes or decoys" help="From a culler, corpus-split or decoy-make."/>
         <param argument="--part" type="data" format="safetensors" multiple="true" optional="false" label="Trained parts" help="A BSSM and an IMM; for candidates, the sensors and their graph weights."/>
         <param argument="--decoys" type="data" format="gff3,gff3.gz" optional="true" label="Decoys of these genes" help="Add their rows to the same table."/>
@@ -46,7 +62,10 @@
     </outputs>
     <tests>
         <test expect_num_outputs="1">
-            <param name="genome" value="arabidopsis-100kb.fa" ftype="fasta"/>
+            <conditional name="genome_source">
+                <param name="source" value="history"/>
+                <param name="genome" value="arabidopsis-100kb.fa" ftype="fasta"/>
+            </conditional>
             <param name="genes" value="derived/culled.gff3" ftype="gff3"/>
             <param name="part" value="derived/bssm.pasif,derived/imm.pasif" ftype="safetensors"/>
             <param name="decoys" value="derived/decoys.gff3" ftype="gff3"/>
@@ -93,9 +112,9 @@ This is one step of training. **model-train** runs all of the steps in one job, 
 
 **About the suite**
 
-PASIF predicts protein-coding genes and their alternatively spliced isoforms from DNA alone. To
-annotate a genome, run **isoform-search** and look at the result with **isoform-report**. If no
-bundled species is close to yours, first make a model with **model-train**.
+PASIF predicts protein-coding genes and their alternatively spliced isoforms in any eukaryote,
+from the DNA and any RNA-seq or proteins. To annotate a genome, run **isoform-search**, look at
+the result with **isoform-report**, and hand it on with **gff-export**.
 
     ]]></help>
     <expand macro="citations"/>

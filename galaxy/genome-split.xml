@@ -9,12 +9,28 @@
     <version_command>genome-split --version</version_command>
     <command detect_errors="exit_code"><![CDATA[
         genome-split
-            '$genome'
+            #if $genome_source.source == 'history'
+                '$genome_source.genome'
+            #end if
+            #if $genome_source.source == 'built_in'
+                '$genome_source.built_in.fields.path'
+            #end if
             --pieces $pieces
             --output ranges
     ]]></command>
     <inputs>
-        <param name="genome" type="data" format="fasta,fasta.gz" label="Genome" help="It may be soft-masked or not."/>
+        <conditional name="genome_source">
+            <param name="source" type="select" label="Source of the genome">
+                <option value="history" selected="true">Your history</option>
+                <option value="built_in">A built-in genome</option>
+            </param>
+            <when value="history">
+                <param name="genome" type="data" format="fasta,fasta.gz" label="Genome" help="It may be soft-masked or not."/>
+            </when>
+            <when value="built_in">
+                <expand macro="built_in"/>
+            </when>
+        </conditional>
         <param argument="--pieces" type="integer" value="10" label="Number of pieces">
             <validator type="in_range" min="1" max="10000"/>
         </param>
@@ -26,7 +42,10 @@
     </outputs>
     <tests>
         <test expect_num_outputs="1">
-            <param name="genome" value="arabidopsis-100kb.fa" ftype="fasta"/>
+            <conditional name="genome_source">
+                <param name="source" value="built_in"/>
+                <param name="built_in" value="arabidopsis-100kb.fa"/>
+            </conditional>
             <param name="pieces" value="3"/>
             <output_collection name="output" type="list">
                 <element name="piece00001" ftype="bed">
@@ -54,9 +73,9 @@ search. Long chromosomes are cut, and short contigs are put together.
 
 **About the suite**
 
-PASIF predicts protein-coding genes and their alternatively spliced isoforms from DNA alone. To
-annotate a genome, run **isoform-search** and look at the result with **isoform-report**. If no
-bundled species is close to yours, first make a model with **model-train**.
+PASIF predicts protein-coding genes and their alternatively spliced isoforms in any eukaryote,
+from the DNA and any RNA-seq or proteins. To annotate a genome, run **isoform-search**, look at
+the result with **isoform-report**, and hand it on with **gff-export**.
 
     ]]></help>
     <expand macro="citations"/>

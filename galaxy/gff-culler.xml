@@ -9,7 +9,12 @@
     <version_command>gff-culler --version</version_command>
     <command detect_errors="exit_code"><![CDATA[
         gff-culler
-            '$genome'
+            #if $genome_source.source == 'history'
+                '$genome_source.genome'
+            #end if
+            #if $genome_source.source == 'built_in'
+                '$genome_source.built_in.fields.path'
+            #end if
             '$annotation'
             #if str($genetic_code)
                 --genetic-code $genetic_code
@@ -27,7 +32,18 @@
             #end if
     ]]></command>
     <inputs>
-        <param name="genome" type="data" format="fasta,fasta.gz" label="Genome" help="It may be soft-masked or not."/>
+        <conditional name="genome_source">
+            <param name="source" type="select" label="Source of the genome">
+                <option value="history" selected="true">Your history</option>
+                <option value="built_in">A built-in genome</option>
+            </param>
+            <when value="history">
+                <param name="genome" type="data" format="fasta,fasta.gz" label="Genome" help="It may be soft-masked or not."/>
+            </when>
+            <when value="built_in">
+                <expand macro="built_in"/>
+            </when>
+        </conditional>
         <param name="annotation" type="data" format="gff3,gff3.gz,gtf,gtf.gz,gff" label="Annotation" help="It may be incomplete."/>
         <param argument="--genetic-code" type="integer" optional="true" label="NCBI genetic code" help="The default is the one that a culled file states, or else the standard code, 1.">
             <validator type="in_range" min="1" max="33"/>
@@ -56,7 +72,10 @@
     </outputs>
     <tests>
         <test expect_num_outputs="3">
-            <param name="genome" value="arabidopsis-100kb.fa" ftype="fasta"/>
+            <conditional name="genome_source">
+                <param name="source" value="history"/>
+                <param name="genome" value="arabidopsis-100kb.fa" ftype="fasta"/>
+            </conditional>
             <param name="annotation" value="arabidopsis-100kb.gff3" ftype="gff3"/>
             <param name="extra_outputs" value="proteins,report"/>
             <output name="output" ftype="gff3">
@@ -108,9 +127,9 @@ This is one step of training. **model-train** runs all of the steps in one job, 
 
 **About the suite**
 
-PASIF predicts protein-coding genes and their alternatively spliced isoforms from DNA alone. To
-annotate a genome, run **isoform-search** and look at the result with **isoform-report**. If no
-bundled species is close to yours, first make a model with **model-train**.
+PASIF predicts protein-coding genes and their alternatively spliced isoforms in any eukaryote,
+from the DNA and any RNA-seq or proteins. To annotate a genome, run **isoform-search**, look at
+the result with **isoform-report**, and hand it on with **gff-export**.
 
     ]]></help>
     <expand macro="citations"/>

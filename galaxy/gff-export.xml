@@ -9,7 +9,12 @@
     <version_command>gff-export --version</version_command>
     <command detect_errors="exit_code"><![CDATA[
         gff-export
-            '$genome'
+            #if $genome_source.source == 'history'
+                '$genome_source.genome'
+            #end if
+            #if $genome_source.source == 'built_in'
+                '$genome_source.built_in.fields.path'
+            #end if
             '$genes'
             #if $locus_tag
                 --locus-tag '$locus_tag'
@@ -46,7 +51,18 @@
             #end if
     ]]></command>
     <inputs>
-        <param name="genome" type="data" format="fasta,fasta.gz" label="Genome" help="It may be soft-masked or not."/>
+        <conditional name="genome_source">
+            <param name="source" type="select" label="Source of the genome">
+                <option value="history" selected="true">Your history</option>
+                <option value="built_in">A built-in genome</option>
+            </param>
+            <when value="history">
+                <param name="genome" type="data" format="fasta,fasta.gz" label="Genome" help="It may be soft-masked or not."/>
+            </when>
+            <when value="built_in">
+                <expand macro="built_in"/>
+            </when>
+        </conditional>
         <param name="genes" type="data" format="gff3,gff3.gz,gtf,gtf.gz,gff" label="Genes" help="From isoform-search or gff-merge."/>
         <param argument="--locus-tag" type="text" optional="true" label="Locus tag prefix" help="Genes are numbered along the genome, as PREFIX_000001. Without it, they keep their ids.">
             <expand macro="quotable_text"/>
@@ -104,7 +120,10 @@
     </outputs>
     <tests>
         <test expect_num_outputs="4">
-            <param name="genome" value="arabidopsis-100kb.fa" ftype="fasta"/>
+            <conditional name="genome_source">
+                <param name="source" value="history"/>
+                <param name="genome" value="arabidopsis-100kb.fa" ftype="fasta"/>
+            </conditional>
             <param name="genes" value="arabidopsis-100kb.gff3" ftype="gff3"/>
             <param name="locus_tag" value="ABC"/>
             <param name="format" value="ncbi"/>
@@ -160,9 +179,9 @@ On the command line, an output named *.gz is BGZF, and is sorted for tabix.
 
 **About the suite**
 
-PASIF predicts protein-coding genes and their alternatively spliced isoforms from DNA alone. To
-annotate a genome, run **isoform-search** and look at the result with **isoform-report**. If no
-bundled species is close to yours, first make a model with **model-train**.
+PASIF predicts protein-coding genes and their alternatively spliced isoforms in any eukaryote,
+from the DNA and any RNA-seq or proteins. To annotate a genome, run **isoform-search**, look at
+the result with **isoform-report**, and hand it on with **gff-export**.
 
     ]]></help>
     <expand macro="citations"/>

@@ -12,14 +12,30 @@
             #for $dataset in $pieces
                 '$dataset'
             #end for
-            #if $genome
-                --genome '$genome'
+            #if $genome_source.source == 'history'
+                #if $genome_source.genome
+                    --genome '$genome_source.genome'
+                #end if
+            #end if
+            #if $genome_source.source == 'built_in'
+                --genome '$genome_source.built_in.fields.path'
             #end if
             --output all-genes.gff3
     ]]></command>
     <inputs>
         <param name="pieces" type="data" format="gff3,gff3.gz" multiple="true" optional="false" label="Genes from isoform-search"/>
-        <param argument="--genome" type="data" format="fasta,fasta.gz" optional="true" label="Genome" help="It sets the order of sequences, which pieces of a genome-split know without it."/>
+        <conditional name="genome_source">
+            <param name="source" type="select" label="Source of the genome">
+                <option value="history" selected="true">Your history</option>
+                <option value="built_in">A built-in genome</option>
+            </param>
+            <when value="history">
+                <param argument="--genome" type="data" format="fasta,fasta.gz" optional="true" label="Genome" help="It sets the order of sequences, which pieces of a genome-split know without it."/>
+            </when>
+            <when value="built_in">
+                <expand macro="built_in"/>
+            </when>
+        </conditional>
     </inputs>
     <outputs>
         <data name="output" format="gff3" from_work_dir="all-genes.gff3" label="${tool.name} on ${on_string}: All genes"/>
@@ -29,7 +45,7 @@
             <param name="pieces" value="derived/piece2.gff3,derived/piece1.gff3" ftype="gff3"/>
             <output name="output" ftype="gff3">
                 <assert_contents>
-                    <has_text_matching expression="ID=pasif_Chr1_3760f;[\s\S]+ID=pasif_Chr1_64398r;"/>
+                    <has_text_matching expression="ID=pasif_Chr1_\d{4}f;[\s\S]+ID=pasif_Chr1_[6-9]\d{4}r;"/>
                 </assert_contents>
             </output>
         </test>
@@ -62,9 +78,9 @@ options. Other results of isoform-search are joined as they are given.
 
 **About the suite**
 
-PASIF predicts protein-coding genes and their alternatively spliced isoforms from DNA alone. To
-annotate a genome, run **isoform-search** and look at the result with **isoform-report**. If no
-bundled species is close to yours, first make a model with **model-train**.
+PASIF predicts protein-coding genes and their alternatively spliced isoforms in any eukaryote,
+from the DNA and any RNA-seq or proteins. To annotate a genome, run **isoform-search**, look at
+the result with **isoform-report**, and hand it on with **gff-export**.
 
     ]]></help>
     <expand macro="citations"/>

@@ -9,10 +9,20 @@
     <version_command>graph-fit --version</version_command>
     <command detect_errors="exit_code"><![CDATA[
         graph-fit
-            '$genome'
+            #if $genome_source.source == 'history'
+                '$genome_source.genome'
+            #end if
+            #if $genome_source.source == 'built_in'
+                '$genome_source.built_in.fields.path'
+            #end if
             '$genes'
             #for $dataset in $part
                 --part '$dataset'
+            #end for
+            #for $dataset in $evidence
+                #if $dataset and $dataset.ext != 'expression.json'
+                    --evidence '$dataset'
+                #end if
             #end for
             #if str($advanced.max_intron)
                 --max-intron $advanced.max_intron
@@ -30,11 +40,23 @@
             --output graph-weights.pasif
     ]]></command>
     <inputs>
-        <param name="genome" type="data" format="fasta,fasta.gz" label="Genome" help="It may be soft-masked or not."/>
+        <conditional name="genome_source">
+            <param name="source" type="select" label="Source of the genome">
+                <option value="history" selected="true">Your history</option>
+                <option value="built_in">A built-in genome</option>
+            </param>
+            <when value="history">
+                <param name="genome" type="data" format="fasta,fasta.gz" label="Genome" help="It may be soft-masked or not."/>
+            </when>
+            <when value="built_in">
+                <expand macro="built_in"/>
+            </when>
+        </conditional>
         <param name="genes" type="data" format="gff3,gff3.gz,gtf,gtf.gz,gff" label="Validation genes" help="Genes that the sensors were not trained on."/>
         <param argument="--part" type="data" format="safetensors" multiple="true" optional="false" label="Sensors" help="A network; or a BSSM and an IMM."/>
+        <param argument="--evidence" type="data" format="bam,unsorted.bam,qname_sorted.bam,qname_input_sorted.bam,cram,sam,bed,interval,gff3,gff3.gz,gtf,gtf.gz,gff,tabular" multiple="true" optional="true" label="RNA-seq and protein evidence" help="Aligned reads, junctions, hints, assembled transcripts, aligned proteins, or the table of evidence-collect."/>
         <section name="advanced" title="Advanced options" expanded="false">
-            <param argument="--max-intron" type="integer" optional="true" label="Longest intron to predict" help="The default is 12 times the 99th percentile of these genes' introns.">
+            <param argument="--max-intron" type="integer" optional="true" label="Longest intron to predict" help="The default is 12 times the 99th percentile of these genes' introns, and at least 5,000.">
                 <validator type="in_range" min="100" max="2000000"/>
             </param>
             <param argument="--fit-variants" type="boolean" truevalue="--fit-variants" checked="false" label="Also learn how isoforms differ" help="It takes thousands of genes with alternatives; fit the ranker on other genes afterwards." falsevalue=""/>
@@ -50,12 +72,17 @@
     </outputs>
     <tests>
         <test expect_num_outputs="1">
-            <param name="genome" value="arabidopsis.fa.gz" ftype="fasta.gz"/>
+            <conditional name="genome_source">
+                <param name="source" value="history"/>
+                <param name="genome" value="arabidopsis.fa.gz" ftype="fasta.gz"/>
+            </conditional>
             <param name="genes" value="derived/culled.gff3" ftype="gff3"/>
             <param name="part" value="derived/bssm.pasif,derived/imm.pasif" ftype="safetensors"/>
+            <param name="evidence" value="arabidopsis-100kb.introns.gff3" ftype="gff3"/>
             <output name="output" ftype="safetensors">
                 <assert_contents>
                     <has_text_matching expression="&quot;graph/"/>
+                    <has_text_matching expression="&quot;evidence/"/>
                 </assert_contents>
             </output>
         </test>
@@ -63,7 +90,10 @@
     <help><![CDATA[
 **What it does**
 
-Learns how much to believe each sensor, and how long exons and introns are.
+Learns how much to believe each sensor and any evidence, and how long exons, introns and UTRs
+are. It writes the model's parts for the graph, for UTRs and, with evidence, for that too.
+
+How isoforms differ is copied from another model, unless you ask for it to be learnt.
 
 **Inputs**
 
@@ -72,6 +102,10 @@ Learns how much to believe each sensor, and how long exons and introns are.
 - *Validation genes* (GFF3 or GTF). Genes that the sensors were not trained on.
 
 - *Sensors* (pasif-micro model). A network; or a BSSM and an IMM.
+
+- *RNA-seq and protein evidence* (BAM, CRAM, SAM, BED, GFF3, GTF or TSV, optional). Aligned
+  reads, junctions, hints, assembled transcripts, aligned proteins, or the table of
+  evidence-collect.
 
 - *Model that knows how isoforms differ* (pasif-micro model, optional). The default is what the
   bundled species have taught.
@@ -90,9 +124,9 @@ This is one step of training. **model-train** runs all of the steps in one job, 
 
 **About the suite**
 
-PASIF predicts protein-coding genes and their alternatively spliced isoforms from DNA alone. To
-annotate a genome, run **isoform-search** and look at the result with **isoform-report**. If no
-bundled species is close to yours, first make a model with **model-train**.
+PASIF predicts protein-coding genes and their alternatively spliced isoforms in any eukaryote,
+from the DNA and any RNA-seq or proteins. To annotate a genome, run **isoform-search**, look at
+the result with **isoform-report**, and hand it on with **gff-export**.
 
     ]]></help>
     <expand macro="citations"/>

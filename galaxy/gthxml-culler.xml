@@ -10,8 +10,13 @@
     <command detect_errors="exit_code"><![CDATA[
         gthxml-culler
             '$xml'
-            #if $genome
-                --genome '$genome'
+            #if $genome_source.source == 'history'
+                #if $genome_source.genome
+                    --genome '$genome_source.genome'
+                #end if
+            #end if
+            #if $genome_source.source == 'built_in'
+                --genome '$genome_source.built_in.fields.path'
             #end if
             --loci '$loci'
             --min-exons $min_exons
@@ -29,7 +34,18 @@
     ]]></command>
     <inputs>
         <param name="xml" type="data" format="xml" label="Spliced alignments" help="gthXML from GenomeThreader (gth -xmlout) or GeneSeqer."/>
-        <param argument="--genome" type="data" format="fasta,fasta.gz" optional="true" label="Genome" help="The one that the ESTs were aligned to. Without it, the result has exons but no CDS."/>
+        <conditional name="genome_source">
+            <param name="source" type="select" label="Source of the genome">
+                <option value="history" selected="true">Your history</option>
+                <option value="built_in">A built-in genome</option>
+            </param>
+            <when value="history">
+                <param argument="--genome" type="data" format="fasta,fasta.gz" optional="true" label="Genome" help="The one that the ESTs were aligned to. Without it, the result has exons but no CDS."/>
+            </when>
+            <when value="built_in">
+                <expand macro="built_in"/>
+            </when>
+        </conditional>
         <param argument="--loci" type="select" label="Loci to keep">
             <option value="constitutive" selected="true">Constitutive: those with one consensus structure</option>
             <option value="alternative">Alternative: those with several</option>
@@ -64,7 +80,10 @@
     <tests>
         <test expect_num_outputs="2">
             <param name="xml" value="fly-est400.xml.gz" ftype="xml"/>
-            <param name="genome" value="fly-genome.fa.gz" ftype="fasta.gz"/>
+            <conditional name="genome_source">
+                <param name="source" value="history"/>
+                <param name="genome" value="fly-genome.fa.gz" ftype="fasta.gz"/>
+            </conditional>
             <param name="extra_outputs" value="report"/>
             <output name="output" ftype="gff3">
                 <assert_contents>
@@ -100,9 +119,9 @@ with no frame of 50 codons is written without a CDS, and trains nothing.
 
 **About the suite**
 
-PASIF predicts protein-coding genes and their alternatively spliced isoforms from DNA alone. To
-annotate a genome, run **isoform-search** and look at the result with **isoform-report**. If no
-bundled species is close to yours, first make a model with **model-train**.
+PASIF predicts protein-coding genes and their alternatively spliced isoforms in any eukaryote,
+from the DNA and any RNA-seq or proteins. To annotate a genome, run **isoform-search**, look at
+the result with **isoform-report**, and hand it on with **gff-export**.
 
     ]]></help>
     <expand macro="citations"/>

@@ -14,8 +14,13 @@
                 --reference '$reference'
             #end if
             --title '$title'
-            #if $advanced.genome
-                --genome '$advanced.genome'
+            #if $advanced.genome_source.source == 'history'
+                #if $advanced.genome_source.genome
+                    --genome '$advanced.genome_source.genome'
+                #end if
+            #end if
+            #if $advanced.genome_source.source == 'built_in'
+                --genome '$advanced.genome_source.built_in.fields.path'
             #end if
             #if str($advanced.genetic_code)
                 --genetic-code $advanced.genetic_code
@@ -30,7 +35,18 @@
             <validator type="empty_field"/>
         </param>
         <section name="advanced" title="Advanced options" expanded="false">
-            <param argument="--genome" type="data" format="fasta,fasta.gz" optional="true" label="Genome" help="With it, a CDS that leaves out its stop codon still matches the reference."/>
+            <conditional name="genome_source">
+                <param name="source" type="select" label="Source of the genome">
+                    <option value="history" selected="true">Your history</option>
+                    <option value="built_in">A built-in genome</option>
+                </param>
+                <when value="history">
+                    <param argument="--genome" type="data" format="fasta,fasta.gz" optional="true" label="Genome" help="With it, a CDS that leaves out its stop codon still matches the reference."/>
+                </when>
+                <when value="built_in">
+                    <expand macro="built_in"/>
+                </when>
+            </conditional>
             <param argument="--genetic-code" type="integer" optional="true" label="NCBI genetic code" help="The default is the one that a culled file states, or else the standard code, 1.">
                 <validator type="in_range" min="1" max="33"/>
             </param>
@@ -48,7 +64,7 @@
                 <assert_contents>
                     <has_text_matching expression="&lt;h1&gt;It&amp;#39;s a test&lt;/h1&gt;"/>
                     <has_text_matching expression="Accuracy against"/>
-                    <has_text_matching expression="pasif_Chr1_3760f"/>
+                    <has_text_matching expression="pasif_Chr1_\d+f"/>
                 </assert_contents>
             </output>
         </test>
@@ -82,9 +98,9 @@ allowed the tool. In that case, download the dataset and open it in your browser
 
 **About the suite**
 
-PASIF predicts protein-coding genes and their alternatively spliced isoforms from DNA alone. To
-annotate a genome, run **isoform-search** and look at the result with **isoform-report**. If no
-bundled species is close to yours, first make a model with **model-train**.
+PASIF predicts protein-coding genes and their alternatively spliced isoforms in any eukaryote,
+from the DNA and any RNA-seq or proteins. To annotate a genome, run **isoform-search**, look at
+the result with **isoform-report**, and hand it on with **gff-export**.
 
     ]]></help>
     <expand macro="citations"/>

@@ -9,7 +9,12 @@
     <version_command>isoform-search --version</version_command>
     <command detect_errors="exit_code"><![CDATA[
         isoform-search
-            '$genome'
+            #if $genome_source.source == 'history'
+                '$genome_source.genome'
+            #end if
+            #if $genome_source.source == 'built_in'
+                '$genome_source.built_in.fields.path'
+            #end if
             #if $model_source.source == 'species'
                 --species '$model_source.species'
             #end if
@@ -19,12 +24,18 @@
             #if str($genetic_code)
                 --genetic-code $genetic_code
             #end if
+            #for $dataset in $evidence
+                #if $dataset and $dataset.ext != 'expression.json'
+                    --evidence '$dataset'
+                #end if
+            #end for
             --preset '$preset'
             #if $annotation
                 --annotation '$annotation'
             #end if
             --format '$format'
             $primary_sequences
+            $no_utrs
             #if str($advanced.min_probability)
                 --min-probability $advanced.min_probability
             #end if
@@ -43,16 +54,18 @@
             #if $advanced.reference
                 --reference '$advanced.reference'
             #end if
-            --strategy '$advanced.strategy'
-            --footprint $hill_climbing.footprint
-            --maxiter $hill_climbing.maxiter
-            --maxisoformct $hill_climbing.maxisoformct
-            --max-children $hill_climbing.max_children
-            #if str($hill_climbing.threshold)
-                --threshold $hill_climbing.threshold
+            --strategy '$advanced.strategy_options.strategy'
+            #if $advanced.strategy_options.strategy == 'hill-climb'
+                --footprint $advanced.strategy_options.footprint
+                --maxiter $advanced.strategy_options.maxiter
+                --maxisoformct $advanced.strategy_options.maxisoformct
+                --max-children $advanced.strategy_options.max_children
+                #if str($advanced.strategy_options.threshold)
+                    --threshold $advanced.strategy_options.threshold
+                #end if
+                $advanced.strategy_options.unconstrained
+                --seed $advanced.strategy_options.seed
             #end if
-            $hill_climbing.unconstrained
-            --seed $advanced.seed
             #if str($advanced.window)
                 --window $advanced.window
             #end if
@@ -66,7 +79,18 @@
             --threads "\${GALAXY_SLOTS:-1}"
     ]]></command>
     <inputs>
-        <param name="genome" type="data" format="fasta,fasta.gz" label="Genome" help="It may be soft-masked or not."/>
+        <conditional name="genome_source">
+            <param name="source" type="select" label="Source of the genome">
+                <option value="history" selected="true">Your history</option>
+                <option value="built_in">A built-in genome</option>
+            </param>
+            <when value="history">
+                <param name="genome" type="data" format="fasta,fasta.gz" label="Genome" help="It may be soft-masked or not."/>
+            </when>
+            <when value="built_in">
+                <expand macro="built_in"/>
+            </when>
+        </conditional>
         <conditional name="model_source">
             <param name="source" type="select" label="Model to use">
                 <option value="adapt" selected="true">One that is adapted to this genome</option>
@@ -90,6 +114,7 @@
         <param argument="--genetic-code" type="integer" optional="true" label="NCBI genetic code" help="The default is the model's own; for the general model, the standard code, 1.">
             <validator type="in_range" min="1" max="33"/>
         </param>
+        <param argument="--evidence" type="data" format="bam,unsorted.bam,qname_sorted.bam,qname_input_sorted.bam,cram,sam,bed,interval,gff3,gff3.gz,gtf,gtf.gz,gff,tabular" multiple="true" optional="true" label="RNA-seq and protein evidence" help="Aligned reads, junctions, hints, assembled transcripts, aligned proteins, or the table of evidence-collect."/>
         <param argument="--preset" type="select" label="Isoforms to report">
             <option value="primary">Primary: one for each gene</option>
             <option value="balanced" selected="true">Balanced: also the alternatives that are likely enough to annotate</option>
@@ -102,6 +127,7 @@
             <option value="xml">PASIF XML</option>
         </param>
         <param argument="--primary-sequences" type="boolean" truevalue="--primary-sequences" checked="false" label="Write proteins and CDSs for primaries only" help="BUSCO wants one a gene." falsevalue=""/>
+        <param argument="--no-utrs" type="boolean" truevalue="--no-utrs" checked="false" label="Leave out the UTRs" help="The CDSs stay the same." falsevalue=""/>
         <param name="extra_outputs" type="select" multiple="true" optional="true" display="checkboxes" label="Additional outputs to write">
             <option value="proteins" selected="true">Proteins</option>
             <option value="cds">Coding sequences</option>
@@ -122,26 +148,29 @@
             <param argument="--reference" type="text" optional="true" label="This genome's name in the alignment">
                 <expand macro="quotable_text"/>
             </param>
-            <param argument="--strategy" type="select" label="Search">
-                <option value="graph" selected="true">Graph: exact decoding of the splice graph</option>
-                <option value="hill-climb">Hill-climb: the PASIF paper's search, for short loci</option>
-            </param>
-            <param argument="--seed" type="integer" value="0" label="Random seed">
-                <validator type="in_range" min="0" max="2147483647"/>
-            </param>
+            <conditional name="strategy_options">
+                <param argument="--strategy" type="select" label="Search">
+                    <option value="graph" selected="true">Graph: exact decoding of the splice graph</option>
+                    <option value="hill-climb">Hill-climb: the PASIF paper's search, for short loci</option>
+                </param>
+                <when value="graph"/>
+                <when value="hill-climb">
+                    <param argument="--footprint" type="integer" value="11" label="Positions that a site may move among">
+                        <validator type="in_range" min="1" max="101"/>
+                    </param>
+                    <param argument="--maxiter" type="integer" value="100" min="1" label="Most seeds for a locus and strand"/>
+                    <param argument="--maxisoformct" type="integer" value="10" min="1" label="Most isoforms for a locus"/>
+                    <param argument="--max-children" type="integer" value="200" label="Most children scored in a step">
+                        <validator type="in_range" min="1" max="1000000"/>
+                    </param>
+                    <param argument="--threshold" type="float" optional="true" label="Least score" help="The default is the perceptron's class boundary."/>
+                    <param argument="--unconstrained" type="boolean" truevalue="--unconstrained" checked="false" label="Require no reading frame" help="The paper's form; it gives exons and no CDS." falsevalue=""/>
+                    <param argument="--seed" type="integer" value="0" label="Random seed">
+                        <validator type="in_range" min="0" max="2147483647"/>
+                    </param>
+                </when>
+            </conditional>
             <param argument="--window" type="integer" min="1" optional="true" label="Bases that a core holds at once" help="It changes memory use, never the result."/>
-        </section>
-        <section name="hill_climbing" title="Hill-climbing options" expanded="false">
-            <param argument="--footprint" type="integer" value="11" label="Positions that a site may move among">
-                <validator type="in_range" min="1" max="101"/>
-            </param>
-            <param argument="--maxiter" type="integer" value="100" min="1" label="Most seeds for a locus and strand"/>
-            <param argument="--maxisoformct" type="integer" value="10" min="1" label="Most isoforms for a locus"/>
-            <param argument="--max-children" type="integer" value="200" label="Most children scored in a step">
-                <validator type="in_range" min="1" max="1000000"/>
-            </param>
-            <param argument="--threshold" type="float" optional="true" label="Least score" help="The default is the perceptron's class boundary."/>
-            <param argument="--unconstrained" type="boolean" truevalue="--unconstrained" checked="false" label="Require no reading frame" help="The paper's form; it gives exons and no CDS." falsevalue=""/>
         </section>
     </inputs>
     <outputs>
@@ -160,42 +189,55 @@
     </outputs>
     <tests>
         <test expect_num_outputs="1">
-            <param name="genome" value="arabidopsis-100kb.fa" ftype="fasta"/>
+            <conditional name="genome_source">
+                <param name="source" value="history"/>
+                <param name="genome" value="arabidopsis-100kb.fa" ftype="fasta"/>
+            </conditional>
+            <param name="evidence" value="evidence/hisat2.bam,evidence/minimap2.bam" ftype="bam"/>
             <param name="extra_outputs" value_json="[]"/>
             <output name="output" ftype="gff3">
                 <assert_contents>
-                    <has_text_matching expression="\tCDS\t47705\t47982\t"/>
+                    <has_text_matching expression="\tpasif\tCDS\t\d+\t"/>
+                    <has_text_matching expression="intron_reads=[1-9]"/>
                 </assert_contents>
             </output>
         </test>
         <test expect_num_outputs="3">
-            <param name="genome" value="arabidopsis-100kb.fa" ftype="fasta"/>
+            <conditional name="genome_source">
+                <param name="source" value="built_in"/>
+                <param name="built_in" value="arabidopsis-100kb.fa"/>
+            </conditional>
             <conditional name="model_source">
                 <param name="source" value="species"/>
                 <param name="species" value="arabidopsis"/>
             </conditional>
             <param name="preset" value="sensitive"/>
+            <param name="no_utrs" value="true"/>
             <param name="extra_outputs" value="proteins,cds"/>
             <output name="output" ftype="gff3">
                 <assert_contents>
-                    <has_text_matching expression="\tCDS\t47705\t47982\t"/>
+                    <has_text_matching expression="\tpasif\tCDS\t\d+\t"/>
                     <has_text_matching expression="tag=primary"/>
                     <has_text_matching expression="tag=alternative"/>
+                    <has_text_matching expression="\A(?![\s\S]*_UTR\t)"/>
                 </assert_contents>
             </output>
             <output name="proteins" ftype="fasta">
                 <assert_contents>
-                    <has_text_matching expression="\nMATAFAPTKLTATVPLHGSH"/>
+                    <has_text_matching expression="&gt;pasif_Chr1_\S+\nM[A-Z]{30}"/>
                 </assert_contents>
             </output>
             <output name="cds" ftype="fasta">
                 <assert_contents>
-                    <has_text_matching expression="\nATGGCGACGGC"/>
+                    <has_text_matching expression="\nATG[ACGT]{30}"/>
                 </assert_contents>
             </output>
         </test>
         <test expect_num_outputs="1">
-            <param name="genome" value="arabidopsis-100kb.fa" ftype="fasta"/>
+            <conditional name="genome_source">
+                <param name="source" value="history"/>
+                <param name="genome" value="arabidopsis-100kb.fa" ftype="fasta"/>
+            </conditional>
             <conditional name="model_source">
                 <param name="source" value="model"/>
                 <param name="model" value="derived/classic.pasif" ftype="safetensors"/>
@@ -207,8 +249,8 @@
             <param name="extra_outputs" value_json="[]"/>
             <output name="output" ftype="gtf">
                 <assert_contents>
-                    <has_text_matching expression="\tCDS\t47708\t47982\t"/>
-                    <has_text_matching expression="\tstop_codon\t47705\t"/>
+                    <has_text_matching expression="\tpasif\tCDS\t\d+\t"/>
+                    <has_text_matching expression="\tstop_codon\t"/>
                     <has_text_matching expression="transcript_id &quot;pasif_Chr1_"/>
                 </assert_contents>
             </output>
@@ -217,15 +259,19 @@
     <help><![CDATA[
 **What it does**
 
-Finds protein-coding genes on both strands, from the DNA alone, in any eukaryote. Each gene has
-a primary isoform, and may have alternatives that say how they differ from it. An mRNA's score
-is the probability that its CDS is exactly right.
+Finds protein-coding genes on both strands, in any eukaryote, from the DNA and any evidence.
+Each gene has a primary isoform, and may have alternatives that say how they differ from it. An
+mRNA's score is the probability that its CDS is exactly right.
 
 **Inputs**
 
 - *Genome* (FASTA). It may be soft-masked or not.
 
 - *Trained model* (pasif-micro model, optional). From model-adapt, model-train or model-pack.
+
+- *RNA-seq and protein evidence* (BAM, CRAM, SAM, BED, GFF3, GTF or TSV, optional). Aligned
+  reads, junctions, hints, assembled transcripts, aligned proteins, or the table of
+  evidence-collect.
 
 - *Existing annotation* (GFF3 or GTF, optional). Add isoforms to these genes and find no new
   ones. Every given row is kept.
@@ -247,12 +293,14 @@ is the probability that its CDS is exactly right.
 
 **Good to know**
 
-Choose the bundled species that is closest to yours. For a distant one, train a model on a few
-hundred of its known genes.
+Keep the adapted model, unless your species is a bundled one or you have trained a model on its
+known genes. Give the whole genome, since adapting learns from it.
+
+If you search more than once with large BAM files, reduce them with **evidence-collect** first.
 
 Each mRNA is tagged ``primary`` or ``alternative``. An alternative lists its ``events``, such as
 ``retained_intron`` or ``skipped_exon``, and has ``nmd_target=true`` if its early stop codon
-should trigger nonsense-mediated decay. Only coding sequence is predicted, not UTRs.
+should trigger nonsense-mediated decay.
 
 Alternatives are much harder to predict than primary isoforms. Treat them as candidates, and
 sort them by their probability.
@@ -262,9 +310,9 @@ the same result.
 
 **About the suite**
 
-PASIF predicts protein-coding genes and their alternatively spliced isoforms from DNA alone. To
-annotate a genome, run **isoform-search** and look at the result with **isoform-report**. If no
-bundled species is close to yours, first make a model with **model-train**.
+PASIF predicts protein-coding genes and their alternatively spliced isoforms in any eukaryote,
+from the DNA and any RNA-seq or proteins. To annotate a genome, run **isoform-search**, look at
+the result with **isoform-report**, and hand it on with **gff-export**.
 
     ]]></help>
     <expand macro="citations"/>

@@ -21,6 +21,14 @@
             <edam_operation>operation_2454</edam_operation>
         </edam_operations>
     </xml>
+    <xml name="built_in">
+        <param name="built_in" type="select" label="Built-in genome">
+            <options from_data_table="all_fasta">
+                <filter type="sort_by" column="2"/>
+            </options>
+            <validator type="no_options" message="This server has no built-in genome; take one from your history"/>
+        </param>
+    </xml>
     <xml name="quotable_text">
         <sanitizer>
             <valid initial="string.printable">

@@ -11,7 +11,12 @@
     <version_command>model-train --version</version_command>
     <command detect_errors="exit_code"><![CDATA[
         model-train
-            '$genome'
+            #if $genome_source.source == 'history'
+                '$genome_source.genome'
+            #end if
+            #if $genome_source.source == 'built_in'
+                '$genome_source.built_in.fields.path'
+            #end if
             '$annotation'
             --sensors '$sensors'
             --from '$start_from'
@@ -21,6 +26,11 @@
             #if $advanced.junctions
                 --junctions '$advanced.junctions'
             #end if
+            #for $dataset in $evidence
+                #if $dataset and $dataset.ext != 'expression.json'
+                    --evidence '$dataset'
+                #end if
+            #end for
             #if str($advanced.steps)
                 --steps $advanced.steps
             #end if
@@ -42,7 +52,18 @@
             --threads "\${GALAXY_SLOTS:-1}"
     ]]></command>
     <inputs>
-        <param name="genome" type="data" format="fasta,fasta.gz" label="Genome" help="It may be soft-masked or not."/>
+        <conditional name="genome_source">
+            <param name="source" type="select" label="Source of the genome">
+                <option value="history" selected="true">Your history</option>
+                <option value="built_in">A built-in genome</option>
+            </param>
+            <when value="history">
+                <param name="genome" type="data" format="fasta,fasta.gz" label="Genome" help="It may be soft-masked or not."/>
+            </when>
+            <when value="built_in">
+                <expand macro="built_in"/>
+            </when>
+        </conditional>
         <param name="annotation" type="data" format="gff3,gff3.gz,gtf,gtf.gz,gff" label="Known genes" help="A few hundred are enough, and the annotation may be incomplete."/>
         <param argument="--sensors" type="select" label="Sensors">
             <option value="net" selected="true">Net: a neural network, which is the more accurate and takes minutes</option>
@@ -57,6 +78,7 @@
             <option value="human">Homo sapiens</option>
             <option value="general">Any eukaryote</option>
         </param>
+        <param argument="--evidence" type="data" format="bam,unsorted.bam,qname_sorted.bam,qname_input_sorted.bam,cram,sam,bed,interval,gff3,gff3.gz,gtf,gtf.gz,gff,tabular" multiple="true" optional="true" label="RNA-seq and protein evidence" help="Aligned reads, junctions, hints, assembled transcripts, aligned proteins, or the table of evidence-collect."/>
         <param argument="--genetic-code" type="integer" optional="true" label="NCBI genetic code" help="The default is the one that a culled file states, or else the standard code, 1.">
             <validator type="in_range" min="1" max="33"/>
         </param>
@@ -65,7 +87,7 @@
         </param>
         <section name="advanced" title="Advanced options" expanded="false">
             <param argument="--from-model" type="data" format="safetensors" optional="true" label="Model to train further" help="It takes the place of the bundled one."/>
-            <param argument="--junctions" type="data" format="bam,unsorted.bam,qname_sorted.bam,qname_input_sorted.bam,cram,sam,bed,interval,gff3,gff3.gz,gtf,gtf.gz,gff,tabular" optional="true" label="RNA-seq introns" help="Any RNA-seq file that evidence-collect takes, or its table. They teach the network which weak splice sites are used. Prediction still needs the DNA alone."/>
+            <param argument="--junctions" type="data" format="bam,unsorted.bam,qname_sorted.bam,qname_input_sorted.bam,cram,sam,bed,interval,gff3,gff3.gz,gtf,gtf.gz,gff,tabular" optional="true" label="RNA-seq introns" help="Any RNA-seq file that evidence-collect takes, or its table. They teach the network which weak splice sites are used. The default is the RNA-seq in the evidence."/>
             <param argument="--steps" type="integer" min="1" optional="true" label="Training steps" help="By default they follow from the number of genes."/>
             <param argument="--completeness" type="select" label="Does the annotation hold nearly all genes">
                 <option value="auto" selected="true">Auto: decide from the genome</option>
@@ -89,7 +111,10 @@
     </outputs>
     <tests>
         <test expect_num_outputs="2">
-            <param name="genome" value="arabidopsis.fa.gz" ftype="fasta.gz"/>
+            <conditional name="genome_source">
+                <param name="source" value="history"/>
+                <param name="genome" value="arabidopsis.fa.gz" ftype="fasta.gz"/>
+            </conditional>
             <param name="annotation" value="arabidopsis.gff3.gz" ftype="gff3.gz"/>
             <param name="sensors" value="classic"/>
             <param name="extra_outputs" value="report"/>
@@ -124,7 +149,11 @@ isoform-search.
 
 - *RNA-seq introns* (BAM, CRAM, SAM, BED, GFF3, GTF or TSV, optional). Any RNA-seq file that
   evidence-collect takes, or its table. They teach the network which weak splice sites are used.
-  Prediction still needs the DNA alone.
+  The default is the RNA-seq in the evidence.
+
+- *RNA-seq and protein evidence* (BAM, CRAM, SAM, BED, GFF3, GTF or TSV, optional). Aligned
+  reads, junctions, hints, assembled transcripts, aligned proteins, or the table of
+  evidence-collect.
 
 - *Whole-genome alignment* (MAF or aligned FASTA, optional). Evidence from related genomes, for
   a network that is trained with it.
@@ -142,9 +171,9 @@ The genome and the known genes must come from the same assembly. To use the resu
 
 **About the suite**
 
-PASIF predicts protein-coding genes and their alternatively spliced isoforms from DNA alone. To
-annotate a genome, run **isoform-search** and look at the result with **isoform-report**. If no
-bundled species is close to yours, first make a model with **model-train**.
+PASIF predicts protein-coding genes and their alternatively spliced isoforms in any eukaryote,
+from the DNA and any RNA-seq or proteins. To annotate a genome, run **isoform-search**, look at
+the result with **isoform-report**, and hand it on with **gff-export**.
 
     ]]></help>
     <expand macro="citations"/>

@@ -11,7 +11,12 @@
     <version_command>net-train --version</version_command>
     <command detect_errors="exit_code"><![CDATA[
         net-train
-            '$genome'
+            #if $genome_source.source == 'history'
+                '$genome_source.genome'
+            #end if
+            #if $genome_source.source == 'built_in'
+                '$genome_source.built_in.fields.path'
+            #end if
             '$genes'
             #if $validation
                 --validation '$validation'
@@ -23,6 +28,11 @@
             #if $advanced.junctions
                 --junctions '$advanced.junctions'
             #end if
+            #for $dataset in $evidence
+                #if $dataset and $dataset.ext != 'expression.json'
+                    --evidence '$dataset'
+                #end if
+            #end for
             #if str($advanced.steps)
                 --steps $advanced.steps
             #end if
@@ -37,7 +47,18 @@
             --threads "\${GALAXY_SLOTS:-1}"
     ]]></command>
     <inputs>
-        <param name="genome" type="data" format="fasta,fasta.gz" label="Genome" help="It may be soft-masked or not."/>
+        <conditional name="genome_source">
+            <param name="source" type="select" label="Source of the genome">
+                <option value="history" selected="true">Your history</option>
+                <option value="built_in">A built-in genome</option>
+            </param>
+            <when value="history">
+                <param name="genome" type="data" format="fasta,fasta.gz" label="Genome" help="It may be soft-masked or not."/>
+            </when>
+            <when value="built_in">
+                <expand macro="built_in"/>
+            </when>
+        </conditional>
         <param name="genes" type="data" format="gff3,gff3.gz,gtf,gtf.gz,gff" label="Training genes" help="From gff-culler, gthxml-culler or corpus-split; any other annotation is culled first."/>
         <param argument="--validation" type="data" format="gff3,gff3.gz" optional="true" label="Validation genes" help="Used only to choose the weights to start from; the default is the training genes."/>
         <param name="start_from" argument="--from" type="select" label="Weights to start from">
@@ -49,9 +70,10 @@
             <option value="human">Homo sapiens</option>
             <option value="general">Any eukaryote</option>
         </param>
+        <param argument="--evidence" type="data" format="bam,unsorted.bam,qname_sorted.bam,qname_input_sorted.bam,cram,sam,bed,interval,gff3,gff3.gz,gtf,gtf.gz,gff,tabular" multiple="true" optional="true" label="RNA-seq and protein evidence" help="Aligned reads, junctions, hints, assembled transcripts, aligned proteins, or the table of evidence-collect."/>
         <section name="advanced" title="Advanced options" expanded="false">
             <param argument="--from-model" type="data" format="safetensors" optional="true" label="Model to train further" help="It takes the place of the bundled one."/>
-            <param argument="--junctions" type="data" format="bam,unsorted.bam,qname_sorted.bam,qname_input_sorted.bam,cram,sam,bed,interval,gff3,gff3.gz,gtf,gtf.gz,gff,tabular" optional="true" label="RNA-seq introns" help="Any RNA-seq file that evidence-collect takes, or its table. They teach the network which weak splice sites are used. Prediction still needs the DNA alone."/>
+            <param argument="--junctions" type="data" format="bam,unsorted.bam,qname_sorted.bam,qname_input_sorted.bam,cram,sam,bed,interval,gff3,gff3.gz,gtf,gtf.gz,gff,tabular" optional="true" label="RNA-seq introns" help="Any RNA-seq file that evidence-collect takes, or its table. They teach the network which weak splice sites are used. The default is the RNA-seq in the evidence."/>
             <param argument="--steps" type="integer" min="1" optional="true" label="Training steps" help="By default they follow from the number of genes."/>
             <param argument="--alignment" type="data" format="maf,maf.gz,fasta,fasta.gz" optional="true" label="Whole-genome alignment" help="Evidence from related genomes, for a network that is trained with it."/>
             <param argument="--reference" type="text" optional="true" label="This genome's name in the alignment">
@@ -67,7 +89,10 @@
     </outputs>
     <tests>
         <test expect_num_outputs="1">
-            <param name="genome" value="arabidopsis-100kb.fa" ftype="fasta"/>
+            <conditional name="genome_source">
+                <param name="source" value="history"/>
+                <param name="genome" value="arabidopsis-100kb.fa" ftype="fasta"/>
+            </conditional>
             <param name="genes" value="derived/culled.gff3" ftype="gff3"/>
             <param name="start_from" value="none"/>
             <section name="advanced">
@@ -100,7 +125,11 @@ Trains the default sensors. It takes minutes on a laptop, and uses a GPU if ther
 
 - *RNA-seq introns* (BAM, CRAM, SAM, BED, GFF3, GTF or TSV, optional). Any RNA-seq file that
   evidence-collect takes, or its table. They teach the network which weak splice sites are used.
-  Prediction still needs the DNA alone.
+  The default is the RNA-seq in the evidence.
+
+- *RNA-seq and protein evidence* (BAM, CRAM, SAM, BED, GFF3, GTF or TSV, optional). Aligned
+  reads, junctions, hints, assembled transcripts, aligned proteins, or the table of
+  evidence-collect.
 
 - *Whole-genome alignment* (MAF or aligned FASTA, optional). Evidence from related genomes, for
   a network that is trained with it.
@@ -116,9 +145,9 @@ This is one step of training. **model-train** runs all of the steps in one job, 
 
 **About the suite**
 
-PASIF predicts protein-coding genes and their alternatively spliced isoforms from DNA alone. To
-annotate a genome, run **isoform-search** and look at the result with **isoform-report**. If no
-bundled species is close to yours, first make a model with **model-train**.
+PASIF predicts protein-coding genes and their alternatively spliced isoforms in any eukaryote,
+from the DNA and any RNA-seq or proteins. To annotate a genome, run **isoform-search**, look at
+the result with **isoform-report**, and hand it on with **gff-export**.
 
     ]]></help>
     <expand macro="citations"/>

@@ -30,7 +30,7 @@ from pasif_micro.interface.microtool import microtool
     Integer(
         "max-intron",
         "Longest intron to predict",
-        "The default is 12 times the 99th percentile of these genes' introns.",
+        "The default is 12 times the 99th percentile of these genes' introns, and at least 5,000.",
         minimum=100,
         maximum=2_000_000,
         advanced=True,
@@ -66,7 +66,10 @@ def tool(
     reference: str | None,
 ) -> None:
     """Learns how much to believe each sensor and any evidence, and how long exons, introns and UTRs
-    are."""
+    are. It writes the model's parts for the graph, for UTRs and, with evidence, for that too.
+
+    How isoforms differ is copied from another model, unless you ask for it to be learnt.
+    """
     from pasif_micro.errors import UsageError
     from pasif_micro.model.model import Model
     from pasif_micro.training.graph.part import fit_graph, variant_weights_of

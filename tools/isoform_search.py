@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from pasif_micro.interface.declaration import (
     GTF,
     XML,
     Choice,
+    Condition,
     Flag,
     Input,
     Integer,
@@ -27,48 +29,19 @@ from pasif_micro.interface.declaration import (
 )
 from pasif_micro.interface.microtool import microtool
 
+_HILL_CLIMB = Condition("strategy", "hill-climb")
 _HILL_CLIMBING = (
     Integer(
-        "footprint",
-        "Hill-climbing: positions that a site may move among",
-        default=11,
-        minimum=1,
-        maximum=101,
-        advanced=True,
+        "footprint", "Positions that a site may move among", default=11, minimum=1, maximum=101
     ),
+    Integer("maxiter", "Most seeds for a locus and strand", default=100, minimum=1),
+    Integer("maxisoformct", "Most isoforms for a locus", default=10, minimum=1),
     Integer(
-        "maxiter",
-        "Hill-climbing: most seeds for a locus and strand",
-        default=100,
-        minimum=1,
-        advanced=True,
+        "max-children", "Most children scored in a step", default=200, minimum=1, maximum=1_000_000
     ),
-    Integer(
-        "maxisoformct",
-        "Hill-climbing: most isoforms for a locus",
-        default=10,
-        minimum=1,
-        advanced=True,
-    ),
-    Integer(
-        "max-children",
-        "Hill-climbing: most children scored in a step",
-        default=200,
-        minimum=1,
-        maximum=1_000_000,
-        advanced=True,
-    ),
-    Number(
-        "threshold",
-        "Hill-climbing: least score",
-        "The default is the perceptron's class boundary.",
-        advanced=True,
-    ),
+    Number("threshold", "Least score", "The default is the perceptron's class boundary."),
     Flag(
-        "unconstrained",
-        "Hill-climbing: require no reading frame",
-        "The paper's form; it gives exons and no CDS.",
-        advanced=True,
+        "unconstrained", "Require no reading frame", "The paper's form; it gives exons and no CDS."
     ),
     SEED,
 )
@@ -147,7 +120,7 @@ _HILL_CLIMBING = (
         default="graph",
         advanced=True,
     ),
-    *_HILL_CLIMBING,
+    *(replace(each, advanced=True, only_with=_HILL_CLIMB) for each in _HILL_CLIMBING),
     Integer(
         "window",
         "Bases that a core holds at once",

@@ -8,7 +8,7 @@ from pasif_micro.species import GENERAL, SPECIES
 
 @microtool(
     "model-adapt",
-    "Make a model for a genome from its DNA alone",
+    "Make a model for a genome that has no known genes",
     "model-adapt genome.fa -o genome.pasif",
     GENOME,
     part_output("Model"),
@@ -24,8 +24,9 @@ from pasif_micro.species import GENERAL, SPECIES
     ),
     Input(
         "from-model",
-        "Model of several genomes to adapt",
-        "It takes the place of --from.",
+        "Trained model to adapt",
+        "It takes the place of --from. One that was made for a single genome is passed on as it "
+        "is.",
         format=MODEL,
         advanced=True,
     ),

@@ -23,6 +23,7 @@ class Case:
     inputs: Mapping[str, Value]
     outputs: Mapping[str, Sequence[str]] = field(default_factory=dict)
     error: str = ""
+    built_in_genome: bool = False  # Galaxy takes it from its own table, not from an upload
 
     def files(self, parameter: Input) -> list[str]:
         value = self.inputs[parameter.keyword]

@@ -77,6 +77,8 @@ def _either(tool: Tool, parameter: Parameter) -> str:
 
 def _input(parameter: Parameter, remark: str = "") -> dict[str, Any]:
     doc = [parameter.help, remark]
+    if condition := parameter.only_with:
+        doc.insert(0, f"For the {condition.choice} {condition.value}.")
     if isinstance(parameter, Input):
         # A `format` field would make runners refuse every file that does not repeat it.
         terms = ", ".join(f"edam:{term}" for term in parameter.format.edam)
@@ -130,11 +132,12 @@ def _output(output: Output) -> dict[str, Any]:
 
 
 def workflow(flow: Workflow) -> dict[str, Any]:
-    inputs = {parameter.keyword: _input(parameter) for parameter in flow.inputs}
+    inputs = {parameter.keyword: _workflow_input(parameter) for parameter in flow.inputs}
     if any(view.takes_threads(step.tool) for step in flow.steps):
         inputs["threads"] = _THREADS
     features = {
-        "ScatterFeatureRequirement": any(step.scatter for step in flow.steps),
+        "ScatterFeatureRequirement": any(step.scatter or step.only_if for step in flow.steps),
+        "SubworkflowFeatureRequirement": any(step.only_if for step in flow.steps),
         "MultipleInputFeatureRequirement": any(
             isinstance(source, list) for step in flow.steps for source in step.links.values()
         ),
@@ -155,6 +158,12 @@ def workflow(flow: Workflow) -> dict[str, Any]:
     )
 
 
+def _workflow_input(parameter: Parameter) -> dict[str, Any]:
+    if isinstance(parameter, Input) and parameter.multiple:
+        return _input(parameter) | {"type": "File[]", "default": []}
+    return _input(parameter)
+
+
 def _step(flow: Workflow, step: Step) -> dict[str, Any]:
     links: dict[str, Any] = {
         name: {"source": source, "linkMerge": "merge_flattened"}
@@ -169,8 +178,25 @@ def _step(flow: Workflow, step: Step) -> dict[str, Any]:
         links["threads"] = "threads"
     return present(
         label=step.purpose,
-        run=f"../tools/{step.tool.name}.cwl",
-        scatter=step.scatter,
+        run=_for_one_file(step) if step.only_if else _tool_path(step),
+        scatter=step.scatter or step.only_if,
         **{"in": links},
         out=["output", *extras],
     )
+
+
+def _tool_path(step: Step) -> str:
+    return f"../tools/{step.tool.name}.cwl"
+
+
+def _for_one_file(step: Step) -> dict[str, Any]:
+    """`when` would need JavaScript, so the step is scattered instead: no files make no jobs."""
+    links: dict[str, Any] = {name: name for name in step.links}
+    links[str(step.only_if)] = {"source": [step.only_if], "linkMerge": "merge_flattened"}
+    return {
+        "class": "Workflow",
+        "requirements": {"MultipleInputFeatureRequirement": {}},
+        "inputs": dict.fromkeys(step.links, "File"),
+        "outputs": {"output": {"type": "File", "outputSource": "one/output"}},
+        "steps": {"one": {"run": _tool_path(step), "in": links, "out": ["output"]}},
+    }

@@ -12,6 +12,7 @@ _REWORDING = {
     r"\s*After\s+an\s+interruption[^.]*\.": "",
     r"^Folder of ranges": "Ranges",
     r"the place of --from": "the place of the bundled one",
+    r"the RNA-seq in --evidence": "the RNA-seq in the evidence",
 }
 
 

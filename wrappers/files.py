@@ -10,16 +10,28 @@ from wrappers.text import yaml_text
 from wrappers.workflows import WORKFLOWS
 
 ROOT = Path(__file__).parent.parent
-_OWNED = ("cwl/*/*", "galaxy/*.xml", "galaxy/workflows/*.yml")
+_OWNED = (
+    *("cwl/tests/*", "cwl/tools/*", "cwl/workflows/*"),
+    *("galaxy/*.xml*", "galaxy/tool-data/*", "galaxy/workflows/*.yml"),
+)
+_GENOMES = "tool-data/all_fasta.loc"
 
 
 def generated_files() -> dict[str, str]:
     """The text of each file, by its path in the checkout."""
     tools = all_tools()
+    cases = [case for each in TOOL_CASES.values() for case in each]
+    built_in = {str(case.inputs["genome"]) for case in cases if case.built_in_genome}
     files = {
         "docs/tools.md": reference.page(tools),
         "galaxy/macros.xml": galaxy_macros.macros(),
         "galaxy/tool_conf.xml": galaxy_macros.tool_panel(tools),
+        "galaxy/tool_data_table_conf.xml.sample": galaxy_macros.genome_table(_GENOMES),
+        f"galaxy/{_GENOMES}.sample": galaxy_macros.genome_rows([]),
+        "galaxy/tool_data_table_conf.xml.test": galaxy_macros.genome_table(
+            f"${{__HERE__}}/{_GENOMES}.test"
+        ),
+        f"galaxy/{_GENOMES}.test": galaxy_macros.genome_rows(sorted(built_in)),
     }
     documents = cwl_tests.suite()
     for tool in tools:

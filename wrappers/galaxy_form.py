@@ -1,8 +1,7 @@
-"""A tool's Galaxy form, and where each parameter sits in it."""
+"""A tool's Galaxy form."""
 
 from collections import defaultdict
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
 
 from pasif_micro.interface.declaration import (
     Choice,
@@ -15,83 +14,80 @@ from pasif_micro.interface.declaration import (
 )
 from wrappers import engine_view as view
 from wrappers.case_model import Value
+from wrappers.galaxy_layout import (
+    ADVANCED,
+    BUILT_IN,
+    EXTRAS,
+    GENOME_SOURCE,
+    HISTORY,
+    MODEL_SOURCE,
+    SOURCE,
+    branch_of,
+)
 from wrappers.text import Element, element
 
-CONDITIONAL, SELECTOR, EXTRAS = "model_source", "source", "extra_outputs"
 _TICKED_EXTRAS = ("validation", "report", "proteins")
 _HINTS = {"species": "A species' model is for that species and its close relatives."}
-_NO_SOURCE = "adapt"
-_SOURCES = {"species": "A bundled model", "model": "A model from your history"}
-
-
-def place_of(tool: Tool, parameter: Parameter) -> list[str]:
-    """The conditional or section that holds a parameter, if any, and then its own name."""
-    if parameter.name in tool.one_of:
-        return [CONDITIONAL, parameter.keyword]
-    title = _section_title(parameter)
-    return [*([_section_name(title)] if title else []), parameter.keyword]
-
-
-def nested_state(tool: Tool, values: Mapping[str, Any]) -> dict[str, Any]:
-    """Values by keyword, arranged as the form is, with the choice that they imply."""
-    state: dict[str, Any] = {}
-    for parameter in view.settings(tool):
-        if parameter.keyword in values:
-            *group, name = place_of(tool, parameter)
-            holder = state.setdefault(group[0], {}) if group else state
-            if parameter.name in tool.one_of:
-                holder[SELECTOR] = parameter.keyword
-            holder[name] = values[name]
-    return state
+_MODEL_SOURCES = {
+    "adapt": "One that is adapted to this genome",
+    "species": "A bundled model",
+    "model": "A model from your history",
+}
+_GENOME_SOURCES = {HISTORY: "Your history", BUILT_IN: "A built-in genome"}
 
 
 def form(tool: Tool) -> Element:
-    inputs = element("inputs")
-    sections: dict[str, list[Element]] = defaultdict(list)
-    for parameter in view.settings(tool):
-        if title := _section_title(parameter):
-            sections[title].append(_param(parameter))
-        elif parameter.name not in tool.one_of:
-            inputs.append(_param(parameter))
-        elif parameter.name == tool.one_of[0]:
-            inputs.append(_conditional(tool))
+    settings = view.settings(tool)
+    inputs = element("inputs", *_fields(tool, [each for each in settings if not each.advanced]))
     if extras := view.extra_outputs(tool):
         options = [
             _option(output.keyword, output.label, output.name in _TICKED_EXTRAS)
             for output in extras
         ]
-        settings = {"multiple": True, "optional": True, "display": "checkboxes"}
+        display = {"multiple": True, "optional": True, "display": "checkboxes"}
         label = "Additional outputs to write"
         inputs.append(
-            element("param", *options, name=EXTRAS, type="select", **settings, label=label)
+            element("param", *options, name=EXTRAS, type="select", **display, label=label)
         )
-    for title, params in sections.items():
-        name = _section_name(title)
-        inputs.append(element("section", *params, name=name, title=title, expanded=False))
+    if advanced := list(_fields(tool, [each for each in settings if each.advanced])):
+        title = "Advanced options"
+        inputs.append(element("section", *advanced, name=ADVANCED, title=title, expanded=False))
     return inputs
 
 
-def _section_title(parameter: Parameter) -> str:
-    """Advanced parameters that are labelled "Topic: ..." get a section of their own."""
-    topic, colon, _ = parameter.label.partition(": ")
-    return f"{topic if colon else 'Advanced'} options" if parameter.advanced else ""
+def _fields(tool: Tool, parameters: Sequence[Parameter]) -> Iterator[Element]:
+    """A conditional stands in the place of its first parameter."""
+    members: dict[str, list[Parameter]] = defaultdict(list)
+    for parameter in parameters:
+        branch = branch_of(tool, parameter)
+        members[branch.conditional if branch else parameter.name].append(parameter)
+    for name, (first, *others) in members.items():
+        if name == MODEL_SOURCE:
+            models = {each.keyword: [_param(each, required=True)] for each in (first, *others)}
+            yield _conditional(name, _source("Model to use", _MODEL_SOURCES), models)
+        elif name == GENOME_SOURCE:
+            genomes = {HISTORY: [_param(first)], BUILT_IN: [element("expand", macro=BUILT_IN)]}
+            yield _conditional(name, _source("Source of the genome", _GENOME_SOURCES), genomes)
+        elif others:
+            dependents = defaultdict(list)
+            for each in others:
+                assert each.only_with, "a choice is declared before the options that need it"
+                dependents[each.only_with.value].append(_param(each))
+            yield _conditional(name, _param(first), dependents)
+        else:
+            yield _param(first)
 
 
-def _section_name(title: str) -> str:
-    return title.removesuffix(" options").lower().replace("-", "_")
+def _source(label: str, sources: Mapping[str, str]) -> Element:
+    """The first is the default."""
+    options = (_option(*each, not place) for place, each in enumerate(sources.items()))
+    return element("param", *options, name=SOURCE, type="select", label=label)
 
 
-def _conditional(tool: Tool) -> Element:
-    choices = [parameter for parameter in view.settings(tool) if parameter.name in tool.one_of]
-    options = [_option(p.keyword, _SOURCES.get(p.name, p.label), False) for p in choices]
-    options.insert(0, _option(_NO_SOURCE, "One that is adapted to this genome", True))
-    return element(
-        "conditional",
-        element("param", *options, name=SELECTOR, type="select", label="Model to use"),
-        element("when", value=_NO_SOURCE),
-        *(element("when", _param(p, required=True), value=p.keyword) for p in choices),
-        name=CONDITIONAL,
-    )
+def _conditional(name: str, selector: Element, shown: Mapping[str, list[Element]]) -> Element:
+    values = [option.get("value") for option in selector]
+    branches = (element("when", *shown.get(value, ()), value=value) for value in values)
+    return element("conditional", selector, *branches, name=name)
 
 
 def _option(value: Value, meaning: str, selected: bool) -> Element:
@@ -136,7 +132,6 @@ def _param(parameter: Parameter, required: bool = False) -> Element:
                 optional = False
     is_positional = getattr(parameter, "positional", False)
     is_renamed = parameter.keyword != parameter.name.replace("-", "_")
-    label = parameter.label.split(": ")[-1] if parameter.advanced else parameter.label
     param = element(
         "param",
         *content,
@@ -144,7 +139,7 @@ def _param(parameter: Parameter, required: bool = False) -> Element:
         argument=None if is_positional else f"--{parameter.name}",
         **settings,
         optional=optional,
-        label=_sentence_case(label),
+        label=parameter.label,
         help=_HINTS.get(parameter.name) or parameter.help or None,
     )
     if isinstance(parameter, Flag):

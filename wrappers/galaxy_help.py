@@ -11,9 +11,10 @@ _TRAINING_STEP = (
     "workflow *Train a model from an annotation* runs them one by one."
 )
 _SUITE = (
-    "PASIF predicts protein-coding genes and their alternatively spliced isoforms from DNA alone. "
-    "To annotate a genome, run **isoform-search** and look at the result with **isoform-report**. "
-    "If no bundled species is close to yours, first make a model with **model-train**."
+    "PASIF predicts protein-coding genes and their alternatively spliced isoforms in any "
+    "eukaryote, from the DNA and any RNA-seq or proteins. To annotate a genome, run "
+    "**isoform-search**, look at the result with **isoform-report**, and hand it on with "
+    "**gff-export**."
 )
 _TRAINING_STEPS = (
     *("gff-culler", "corpus-split", "bssm-train", "imm-train", "net-train", "graph-fit"),
@@ -21,12 +22,13 @@ _TRAINING_STEPS = (
 )
 _ADVICE = dict.fromkeys(_TRAINING_STEPS, (_TRAINING_STEP,)) | {
     "isoform-search": (
-        "Choose the bundled species that is closest to yours. For a distant one, train a model "
-        "on a few hundred of its known genes.",
+        "Keep the adapted model, unless your species is a bundled one or you have trained a model "
+        "on its known genes. Give the whole genome, since adapting learns from it.",
+        "If you search more than once with large BAM files, reduce them with **evidence-collect** "
+        "first.",
         "Each mRNA is tagged ``primary`` or ``alternative``. An alternative lists its ``events``, "
         "such as ``retained_intron`` or ``skipped_exon``, and has ``nmd_target=true`` if its early "
-        "stop codon should trigger nonsense-mediated decay. Only coding sequence is predicted, "
-        "not UTRs.",
+        "stop codon should trigger nonsense-mediated decay.",
         "Alternatives are much harder to predict than primary isoforms. Treat them as candidates, "
         "and sort them by their probability.",
         "For a large genome, the workflow *Annotate a genome* spreads the search over many jobs "

@@ -1,6 +1,8 @@
 """A tool's Galaxy wrapper."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from pasif_micro.interface.declaration import (
@@ -15,11 +17,23 @@ from pasif_micro.interface.declaration import (
 )
 from wrappers import engine_view as view
 from wrappers.case_model import FIRST_PIECE, Case, datatype_of
-from wrappers.galaxy_form import CONDITIONAL, EXTRAS, SELECTOR, form, nested_state, place_of
+from wrappers.galaxy_form import form
 from wrappers.galaxy_help import help_lines
+from wrappers.galaxy_layout import (
+    ADVANCED,
+    BUILT_IN,
+    EXTRAS,
+    GENOME_SOURCE,
+    SOURCE,
+    branch_of,
+    groups_of,
+    is_genome,
+    nested_state,
+)
 from wrappers.text import Element, cdata, element, xml_text
 
 _INDENT = "    "
+_SKIPPED = "expression.json"  # the datatype of the output of a workflow step that did not run
 
 
 def tool_id(tool: Tool) -> str:
@@ -53,8 +67,9 @@ def wrapper(tool: Tool, cases: Sequence[Case]) -> str:
 
 def _command(tool: Tool) -> Iterator[str]:
     yield tool.name
-    for parameter in view.settings(tool):
-        yield from _indented(_arguments(tool, parameter))
+    for opening, arguments in groupby(_guarded_arguments(tool), itemgetter(0)):
+        lines = [line for _, each in arguments for line in each]
+        yield from _indented(_block(opening, lines) if opening else lines)
     for output in view.outputs(tool):
         lines = [f"--{output.name} {view.file_name(output)}"]
         if view.is_extra(output):
@@ -64,18 +79,36 @@ def _command(tool: Tool) -> Iterator[str]:
         yield _INDENT + '--threads "\\${GALAXY_SLOTS:-1}"'
 
 
-def _arguments(tool: Tool, parameter: Parameter) -> list[str]:
-    variable = "$" + ".".join(place_of(tool, parameter))
+def _guarded_arguments(tool: Tool) -> Iterator[tuple[str, list[str]]]:
+    """Each parameter's lines, after the test of the conditional that shows it, if one does."""
+    for parameter in view.settings(tool):
+        group = "$" + "".join(f"{name}." for name in groups_of(tool, parameter))
+        branch = branch_of(tool, parameter)
+        opening = (
+            f"if {group}{branch.selector} == '{branch.value}'" if branch and branch.value else ""
+        )
+        yield (
+            opening,
+            _arguments(parameter, group + parameter.keyword, parameter.name in tool.one_of),
+        )
+        if is_genome(parameter):
+            path = f"{group}{BUILT_IN}.fields.path"
+            yield f"if {group}{SOURCE} == '{BUILT_IN}'", _arguments(parameter, path, True)
+
+
+def _arguments(parameter: Parameter, variable: str, is_set: bool) -> list[str]:
     option = "" if getattr(parameter, "positional", False) else f"--{parameter.name} "
+    is_set = is_set or view.is_required(parameter)
     if isinstance(parameter, Flag):
         return [variable]
+    if isinstance(parameter, Input) and parameter.multiple:
+        lines = [f"{option}'$dataset'"]
+        if not is_set:
+            lines = _block(f"if $dataset and $dataset.ext != '{_SKIPPED}'", lines)
+        return _block(f"for $dataset in {variable}", lines)
     is_number = isinstance(parameter, Integer | Number)
     lines = [option + (variable if is_number else f"'{variable}'")]
-    if isinstance(parameter, Input) and parameter.multiple:
-        lines = _block(f"for $dataset in {variable}", [f"{option}'$dataset'"])
-    if parameter.name in tool.one_of:
-        return _block(f"if ${CONDITIONAL}.{SELECTOR} == '{parameter.keyword}'", lines)
-    if view.is_required(parameter) or getattr(parameter, "default", None) is not None:
+    if is_set or getattr(parameter, "default", None) is not None:
         return lines
     if isinstance(parameter, Choice):
         return _block(f"if str({variable}) != 'None'", lines)
@@ -112,7 +145,10 @@ def _output(output: Output) -> Element:
 
 
 def _test(tool: Tool, case: Case) -> Element:
-    content = list(_test_params(tool, case, nested_state(tool, case.inputs)))
+    state = nested_state(tool, case.inputs)
+    if case.built_in_genome:
+        state[GENOME_SOURCE] = {SOURCE: BUILT_IN, BUILT_IN: case.inputs["genome"]}
+    content = list(_test_params(tool, case, state))
     if view.extra_outputs(tool):
         extras = ",".join(case.extras(tool))
         content.append(
@@ -129,7 +165,7 @@ def _test_params(tool: Tool, case: Case, state: Mapping[str, Any]) -> Iterator[E
     files = {p.keyword: p for p in view.settings(tool) if isinstance(p, Input)}
     for name, value in state.items():
         if isinstance(value, dict):
-            tag = "conditional" if name == CONDITIONAL else "section"
+            tag = "section" if name == ADVANCED else "conditional"
             yield element(tag, *_test_params(tool, case, value), name=name)
         elif name in files:
             names = case.files(files[name])

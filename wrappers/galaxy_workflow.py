@@ -1,12 +1,13 @@
 """Galaxy workflows in format 2, and their planemo tests."""
 
+from pathlib import PurePath
 from typing import Any
 
 from pasif_micro import __version__
 from pasif_micro.interface.declaration import Choice, Flag, Input, Integer, Number, Parameter
 from wrappers import engine_view as view
-from wrappers.case_model import datatype_of
-from wrappers.galaxy_form import EXTRAS, SELECTOR, nested_state, place_of
+from wrappers.case_model import Case, datatype_of
+from wrappers.galaxy_layout import EXTRAS, nested_state, place_of
 from wrappers.galaxy_macros import VERSION_SUFFIX
 from wrappers.galaxy_tool import tool_id
 from wrappers.text import present
@@ -47,8 +48,10 @@ def _positions(flow: Workflow) -> dict[str, dict[str, Any]]:
 def _input(parameter: Parameter) -> dict[str, Any]:
     default = getattr(parameter, "default", None)
     kinds = {Input: "data", Integer: "int", Number: "float", Flag: "boolean"}
+    is_list = isinstance(parameter, Input) and parameter.multiple
     return present(
-        type=kinds.get(type(parameter), "string"),
+        type="collection" if is_list else kinds.get(type(parameter), "string"),
+        collection_type="list" if is_list else None,
         doc=parameter.help or parameter.label,
         format=list(parameter.format.datatypes) if isinstance(parameter, Input) else None,
         restrictOnConnections=isinstance(parameter, Choice) or None,
@@ -65,10 +68,7 @@ def _step(flow: Workflow, step: Step) -> dict[str, Any]:
         }
         for name, source in step.links.items()
     }
-    state = nested_state(step.tool, step.settings)
-    for group, linked in nested_state(step.tool, step.links).items():
-        if isinstance(linked, dict) and SELECTOR in linked:
-            state[group] = {SELECTOR: linked[SELECTOR]}
+    state = nested_state(step.tool, dict.fromkeys(step.links) | dict(step.settings))
     extras = flow.extras_used(step)
     if view.extra_outputs(step.tool):
         state[EXTRAS] = extras or None
@@ -82,6 +82,7 @@ def _step(flow: Workflow, step: Step) -> dict[str, Any]:
         tool_id=tool_id(step.tool),
         tool_version=f"{__version__}+galaxy{VERSION_SUFFIX}",
         **{"in": links},
+        when=step.only_if and f"$(Boolean(inputs.{step.only_if} && inputs.{step.only_if}.length))",
         state=state,
         out=actions,
     )
@@ -92,12 +93,26 @@ def tests(flow: Workflow) -> list[dict[str, Any]]:
     for parameter in flow.inputs:
         if (value := flow.case.inputs.get(parameter.keyword)) is None:
             continue
-        job[parameter.label] = value
-        if isinstance(parameter, Input):
-            path, datatype = f"../../test-data/{value}", datatype_of(str(value), parameter)
-            job[parameter.label] = {"class": "File", "path": path, "filetype": datatype}
+        job[parameter.label] = (
+            _upload(parameter, flow.case) if isinstance(parameter, Input) else value
+        )
     outputs = {
         name: {"asserts": [{"that": "has_text_matching", "expression": p} for p in patterns]}
         for name, patterns in flow.case.outputs.items()
     }
     return [{"doc": flow.case.purpose, "job": job, "outputs": outputs}]
+
+
+def _upload(parameter: Input, case: Case) -> dict[str, Any]:
+    files = {
+        PurePath(name).name: {
+            "class": "File",
+            "path": f"../../test-data/{name}",
+            "filetype": datatype_of(name, parameter),
+        }
+        for name in case.files(parameter)
+    }
+    if not parameter.multiple:
+        return next(iter(files.values()))
+    elements = [file | {"identifier": name} for name, file in files.items()]
+    return {"class": "Collection", "collection_type": "list", "elements": elements}

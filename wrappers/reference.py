@@ -77,4 +77,6 @@ def _default(parameter: Parameter) -> str:
 def _meaning(parameter: Parameter) -> str:
     options = parameter.options if isinstance(parameter, Choice) else {}
     meanings = [f"`{value}`: {meaning}." for value, meaning in options.items()]
-    return " ".join(filter(None, [f"{parameter.label}.", parameter.help, *meanings]))
+    condition = parameter.only_with and f", for `{parameter.only_with}`"
+    label = f"{parameter.label}{condition or ''}."
+    return " ".join(filter(None, [label, parameter.help, *meanings]))

@@ -18,6 +18,7 @@ class Step:
     links: Mapping[str, str | list[str]]
     settings: Mapping[str, Value] = field(default_factory=dict)
     scatter: str | None = None  # the link that is run once for each file of its source
+    only_if: str | None = None  # the link, of several files, that may have none
 
     @property
     def sources(self) -> list[str]:

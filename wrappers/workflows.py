@@ -6,7 +6,7 @@ from pasif_micro.interface.declaration import Parameter, Tool
 from pasif_micro.tools import all_tools
 from wrappers import cases
 from wrappers import engine_view as view
-from wrappers.case_model import Case, Value
+from wrappers.case_model import Value
 from wrappers.workflow_model import Step, Workflow
 
 _TOOLS: dict[str, Tool] = {tool.name: tool for tool in all_tools()}
@@ -19,9 +19,10 @@ def _step(
     settings: dict[str, Value] | None = None,
     /,
     scatter: str | None = None,
+    only_if: str | None = None,
     **links: str | list[str],
 ) -> Step:
-    return Step(name, _TOOLS[tool], purpose, links, settings or {}, scatter)
+    return Step(name, _TOOLS[tool], purpose, links, settings or {}, scatter, only_if)
 
 
 def _input(tool: str, keyword: str, /, **changes: str | bool) -> Parameter:
@@ -33,16 +34,46 @@ _GENOME = _input("isoform-search", "genome")
 _SEED = _input("model-train", "seed")
 _PRESET = _input("isoform-search", "preset")
 _TITLE = _input("isoform-report", "title")
-_SPECIES = _input(
-    "model-adapt",
-    "start_from",
-    name="species",
-    label="Bundled model",
-    help="The general one is adapted to the genome; one for a species is used as it is.",
-    advanced=False,
+
+# These give the steps "collect" and "adapt", whose outputs every search takes.
+_PREPARING_INPUTS = (
+    _input("isoform-search", "evidence"),
+    _input(
+        "model-adapt",
+        "start_from",
+        name="species",
+        label="Bundled model",
+        help="The general one is adapted to the genome; one for a species is used as it is.",
+        advanced=False,
+    ),
+    _input(
+        "isoform-search",
+        "model",
+        help="It takes the place of the bundled one. One that was trained on several genomes is "
+        "adapted first.",
+    ),
+    _input("model-adapt", "genetic_code"),
 )
-_CODE = _input("model-adapt", "genetic_code")
-_MODEL = _input("isoform-search", "model", required=True)
+_PREPARING = (
+    _step(
+        "collect",
+        "evidence-collect",
+        "Read the evidence, if there is any",
+        only_if="files",
+        genome="genome",
+        files="evidence",
+    ),
+    _step(
+        "adapt",
+        "model-adapt",
+        "Make a model for the genome",
+        genome="genome",
+        evidence="collect/output",
+        start_from="species",
+        from_model="model",
+        genetic_code="genetic_code",
+    ),
+)
 
 # These follow a step named "cull".
 _CLASSIC_TRAINING = (
@@ -225,105 +256,79 @@ TRAINING = Workflow(
 )
 
 
-def _names(name: str, title: str, model: Parameter) -> dict[str, str]:
-    """Galaxy fixes a step's kind of model when the workflow is saved, so each kind has its own."""
-    if model is _SPECIES:
-        return {"name": name, "title": title}
-    return {"name": f"{name}-own-model", "title": f"{title}, with your own model"}
-
-
-_ADAPT = _step(
-    "adapt",
-    "model-adapt",
-    "Make a model for the genome",
-    genome="genome",
-    start_from="species",
-    genetic_code="genetic_code",
+_ANNOTATE_GENOME = Workflow(
+    name="annotate-genome",
+    title="Annotate a genome",
+    description="Reads any evidence once, adapts the general model to the genome, searches each "
+    "range of it in a job of its own, joins the genes, draws them, and writes one protein for "
+    "each. The genes are exactly those of one isoform-search.",
+    inputs=(
+        _GENOME,
+        *_PREPARING_INPUTS,
+        _PRESET,
+        _input("genome-split", "pieces"),
+        _input("isoform-search", "id_prefix"),
+        _TITLE,
+    ),
+    steps=(
+        *_PREPARING,
+        _step("split", "genome-split", "Divide the genome", genome="genome", pieces="pieces"),
+        _step(
+            "search",
+            "isoform-search",
+            "Search each range",
+            scatter="ranges",
+            genome="genome",
+            model="adapt/output",
+            evidence="collect/output",
+            ranges="split/output",
+            preset="preset",
+            id_prefix="id_prefix",
+        ),
+        _step("merge", "gff-merge", "Join the genes", pieces="search/output", genome="genome"),
+        _step("draw", "isoform-report", "Draw them", predicted="merge/output", title="title"),
+        _step(
+            "export",
+            "gff-export",
+            "Write one protein a gene",
+            {"primary_sequences": True},
+            genome="genome",
+            genes="merge/output",
+        ),
+    ),
+    outputs={"genes": "merge/output", "proteins": "export/proteins", "report": "draw/output"},
+    case=cases.ANNOTATE_WITH_READS,
 )
 
-
-def _model_source(model: Parameter) -> tuple[list[Parameter], list[Step], str]:
-    """The inputs and steps that give a workflow its model, and the link to that."""
-    return (
-        ([model, _CODE], [_ADAPT], "adapt/output") if model is _SPECIES else ([model], [], "model")
-    )
-
-
-def _annotate_genome(model: Parameter, case: Case) -> Workflow:
-    model_inputs, model_steps, source = _model_source(model)
-    return Workflow(
-        **_names("annotate-genome", "Annotate a genome", model),
-        description="Divides a genome into ranges, searches each in a job of its own, joins the "
-        "genes, draws them, and writes one protein for each. The genes are exactly those of one "
-        "isoform-search.",
-        inputs=(
-            _GENOME,
-            *model_inputs,
-            _PRESET,
-            _input("genome-split", "pieces"),
-            _input("isoform-search", "id_prefix"),
-            _TITLE,
+_ADD_ISOFORMS = Workflow(
+    name="add-isoforms",
+    title="Add isoforms to an annotation",
+    description="Adds likely alternative isoforms to the genes of an annotation, and draws them. "
+    "Every given row is kept, and no new gene appears.",
+    inputs=(
+        _GENOME,
+        _input("isoform-search", "annotation", required=True),
+        *_PREPARING_INPUTS,
+        _PRESET,
+        _TITLE,
+    ),
+    steps=(
+        *_PREPARING,
+        _step(
+            "search",
+            "isoform-search",
+            "Add isoforms",
+            genome="genome",
+            model="adapt/output",
+            evidence="collect/output",
+            annotation="annotation",
+            preset="preset",
         ),
-        steps=(
-            *model_steps,
-            _step("split", "genome-split", "Divide the genome", genome="genome", pieces="pieces"),
-            _step(
-                "search",
-                "isoform-search",
-                "Search each range",
-                scatter="ranges",
-                genome="genome",
-                model=source,
-                ranges="split/output",
-                preset="preset",
-                id_prefix="id_prefix",
-            ),
-            _step("merge", "gff-merge", "Join the genes", pieces="search/output", genome="genome"),
-            _step("draw", "isoform-report", "Draw them", predicted="merge/output", title="title"),
-            _step(
-                "export",
-                "gff-export",
-                "Write one protein a gene",
-                {"primary_sequences": True},
-                genome="genome",
-                genes="merge/output",
-            ),
-        ),
-        outputs={"genes": "merge/output", "proteins": "export/proteins", "report": "draw/output"},
-        case=case,
-    )
-
-
-def _add_isoforms(model: Parameter, case: Case) -> Workflow:
-    model_inputs, model_steps, source = _model_source(model)
-    return Workflow(
-        **_names("add-isoforms", "Add isoforms to an annotation", model),
-        description="Adds likely alternative isoforms to the genes of an annotation, and draws "
-        "them. Every given row is kept, and no new gene appears.",
-        inputs=(
-            _GENOME,
-            _input("isoform-search", "annotation", required=True),
-            *model_inputs,
-            _PRESET,
-            _TITLE,
-        ),
-        steps=(
-            *model_steps,
-            _step(
-                "search",
-                "isoform-search",
-                "Add isoforms",
-                genome="genome",
-                model=source,
-                annotation="annotation",
-                preset="preset",
-            ),
-            _step("draw", "isoform-report", "Draw them", predicted="search/output", title="title"),
-        ),
-        outputs={"genes": "search/output", "proteins": "search/proteins", "report": "draw/output"},
-        case=case,
-    )
-
+        _step("draw", "isoform-report", "Draw them", predicted="search/output", title="title"),
+    ),
+    outputs={"genes": "search/output", "proteins": "search/proteins", "report": "draw/output"},
+    case=cases.ADD_WITH_OWN_MODEL,
+)
 
 _ALIGNMENT_SITES = Workflow(
     name="alignment-splice-sites",
@@ -363,12 +368,4 @@ _ALIGNMENT_SITES = Workflow(
     case=cases.ALIGNMENT_SITES,
 )
 
-WORKFLOWS = (
-    _PAPER,
-    TRAINING,
-    _annotate_genome(_SPECIES, cases.ANNOTATE_GENOME),
-    _annotate_genome(_MODEL, cases.with_own_model(cases.ANNOTATE_GENOME)),
-    _add_isoforms(_SPECIES, cases.ADD_ISOFORMS),
-    _add_isoforms(_MODEL, cases.with_own_model(cases.ADD_ISOFORMS)),
-    _ALIGNMENT_SITES,
-)
+WORKFLOWS = (_PAPER, TRAINING, _ANNOTATE_GENOME, _ADD_ISOFORMS, _ALIGNMENT_SITES)

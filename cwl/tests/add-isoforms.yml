@@ -5,5 +5,7 @@ genome:
 annotation:
   class: File
   path: ../../test-data/arabidopsis-100kb.gff3
-species: arabidopsis
 preset: sensitive
+model:
+  class: File
+  path: ../../test-data/derived/classic.pasif

@@ -3,3 +3,8 @@ genome:
   class: File
   path: ../../test-data/arabidopsis-100kb.fa
 pieces: 2
+evidence:
+  - class: File
+    path: ../../test-data/evidence/hisat2.bam
+  - class: File
+    path: ../../test-data/evidence/minimap2.bam

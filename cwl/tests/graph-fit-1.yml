@@ -10,3 +10,6 @@ part:
     path: ../../test-data/derived/bssm.pasif
   - class: File
     path: ../../test-data/derived/imm.pasif
+evidence:
+  - class: File
+    path: ../../test-data/arabidopsis-100kb.introns.gff3

@@ -128,7 +128,7 @@
   job: gff-merge-2.yml
   should_fail: true
 - id: graph-fit-1
-  doc: Fits weights to the classic sensors
+  doc: Fits weights to the classic sensors, and to reads
   tool: ../tools/graph-fit.cwl
   job: graph-fit-1.yml
   output:
@@ -266,7 +266,7 @@
       basename: report.tsv
       format: http://edamontology.org/format_3475
 - id: site-score-1
-  doc: Finds the first donor of AT1G01010
+  doc: Finds donors and acceptors
   tool: ../tools/site-score.cwl
   job: site-score-1.yml
   output:
@@ -339,26 +339,9 @@
       class: File
       basename: accuracy.tsv
 - id: annotate-genome
-  doc: Searches in two pieces
+  doc: Searches in two pieces, with short and long reads
   tool: ../workflows/annotate-genome.cwl
   job: annotate-genome.yml
-  output:
-    genes:
-      class: File
-      basename: all-genes.gff3
-      format: http://edamontology.org/format_1975
-    proteins:
-      class: File
-      basename: proteins.fa
-      format: http://edamontology.org/format_1929
-    report:
-      class: File
-      basename: report.html
-      format: http://edamontology.org/format_2331
-- id: annotate-genome-own-model
-  doc: Searches in two pieces
-  tool: ../workflows/annotate-genome-own-model.cwl
-  job: annotate-genome-own-model.yml
   output:
     genes:
       class: File
@@ -376,22 +359,6 @@
   doc: Keeps the given genes, and adds to them
   tool: ../workflows/add-isoforms.cwl
   job: add-isoforms.yml
-  output:
-    genes:
-      class: File
-      basename: genes-and-isoforms.gff3
-    proteins:
-      class: File
-      basename: proteins.fa
-      format: http://edamontology.org/format_1929
-    report:
-      class: File
-      basename: report.html
-      format: http://edamontology.org/format_2331
-- id: add-isoforms-own-model
-  doc: Keeps the given genes, and adds to them
-  tool: ../workflows/add-isoforms-own-model.cwl
-  job: add-isoforms-own-model.yml
   output:
     genes:
       class: File

@@ -2,3 +2,8 @@
 genome:
   class: File
   path: ../../test-data/arabidopsis-100kb.fa
+evidence:
+  - class: File
+    path: ../../test-data/evidence/hisat2.bam
+  - class: File
+    path: ../../test-data/evidence/minimap2.bam

@@ -4,5 +4,6 @@ genome:
   path: ../../test-data/arabidopsis-100kb.fa
 species: arabidopsis
 preset: sensitive
+no_utrs: true
 write_proteins: true
 write_cds: true

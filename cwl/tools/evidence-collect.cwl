@@ -3,10 +3,9 @@ cwlVersion: v1.2
 class: CommandLineTool
 label: Reduce aligned RNA-seq and proteins to one small table
 doc: Counts the reads of each intron, the intron chains of long reads and assembled transcripts, and
-  the introns, coding pieces, starts and stops of proteins. Proteins never count as reads. The trainers
-  take the table as their RNA-seq introns. It reports what it found in each file. A file from another
-  assembly, with other sequence names, or with no spliced read is refused. Alignments need no sorting
-  and no index.
+  the introns, coding pieces, starts and stops of proteins. Proteins never count as reads. Give the
+  table to --evidence. It reports what it found in each file. A file from another assembly, with other
+  sequence names, or with no spliced read is refused. Alignments need no sorting and no index.
 $namespaces:
   edam: http://edamontology.org/
 hints:

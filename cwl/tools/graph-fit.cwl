@@ -2,7 +2,9 @@
 cwlVersion: v1.2
 class: CommandLineTool
 label: Fit the splice graph's weights to trained sensors
-doc: Learns how much to believe each sensor, and how long exons and introns are.
+doc: Learns how much to believe each sensor and any evidence, and how long exons, introns and UTRs
+  are. It writes the model's parts for the graph, for UTRs and, with evidence, for that too. How isoforms
+  differ is copied from another model, unless you ask for it to be learnt.
 $namespaces:
   edam: http://edamontology.org/
 hints:
@@ -43,10 +45,23 @@ inputs:
     doc: pasif-micro model (edam:format_2333). A network; or a BSSM and an IMM.
     inputBinding:
       position: 3
+  evidence:
+    type:
+      - 'null'
+      - type: array
+        items: File
+        inputBinding:
+          prefix: --evidence
+    label: RNA-seq and protein evidence
+    doc: BAM, CRAM, SAM, BED, GFF3, GTF or TSV (edam:format_2572, edam:format_3462, edam:format_2573,
+      edam:format_3003, edam:format_1975, edam:format_2306, edam:format_2305, edam:format_3475). Aligned
+      reads, junctions, hints, assembled transcripts, aligned proteins, or the table of evidence-collect.
+    inputBinding:
+      position: 4
   max_intron:
     type: int?
     label: Longest intron to predict
-    doc: The default is 12 times the 99th percentile of these genes' introns.
+    doc: The default is 12 times the 99th percentile of these genes' introns, and at least 5,000.
     inputBinding:
       prefix: --max-intron
   fit_variants:

@@ -2,9 +2,9 @@
 cwlVersion: v1.2
 class: CommandLineTool
 label: Predict genes and their alternatively spliced isoforms
-doc: Finds protein-coding genes on both strands, from the DNA alone, in any eukaryote. Each gene has
-  a primary isoform, and may have alternatives that say how they differ from it. An mRNA's score is
-  the probability that its CDS is exactly right.
+doc: Finds protein-coding genes on both strands, in any eukaryote, from the DNA and any evidence.
+  Each gene has a primary isoform, and may have alternatives that say how they differ from it. An
+  mRNA's score is the probability that its CDS is exactly right.
 $namespaces:
   edam: http://edamontology.org/
 hints:
@@ -59,6 +59,19 @@ inputs:
     doc: The default is the model's own; for the general model, the standard code, 1.
     inputBinding:
       prefix: --genetic-code
+  evidence:
+    type:
+      - 'null'
+      - type: array
+        items: File
+        inputBinding:
+          prefix: --evidence
+    label: RNA-seq and protein evidence
+    doc: BAM, CRAM, SAM, BED, GFF3, GTF or TSV (edam:format_2572, edam:format_3462, edam:format_2573,
+      edam:format_3003, edam:format_1975, edam:format_2306, edam:format_2305, edam:format_3475). Aligned
+      reads, junctions, hints, assembled transcripts, aligned proteins, or the table of evidence-collect.
+    inputBinding:
+      position: 5
   preset:
     type:
       type: enum
@@ -98,6 +111,13 @@ inputs:
     default: false
     inputBinding:
       prefix: --primary-sequences
+  no_utrs:
+    type: boolean
+    label: Leave out the UTRs
+    doc: The CDSs stay the same.
+    default: false
+    inputBinding:
+      prefix: --no-utrs
   min_probability:
     type: double?
     label: Least probability of an alternative
@@ -161,44 +181,49 @@ inputs:
       prefix: --strategy
   footprint:
     type: int
-    label: 'Hill-climbing: positions that a site may move among'
+    label: Positions that a site may move among
+    doc: For the strategy hill-climb.
     default: 11
     inputBinding:
       prefix: --footprint
   maxiter:
     type: int
-    label: 'Hill-climbing: most seeds for a locus and strand'
+    label: Most seeds for a locus and strand
+    doc: For the strategy hill-climb.
     default: 100
     inputBinding:
       prefix: --maxiter
   maxisoformct:
     type: int
-    label: 'Hill-climbing: most isoforms for a locus'
+    label: Most isoforms for a locus
+    doc: For the strategy hill-climb.
     default: 10
     inputBinding:
       prefix: --maxisoformct
   max_children:
     type: int
-    label: 'Hill-climbing: most children scored in a step'
+    label: Most children scored in a step
+    doc: For the strategy hill-climb.
     default: 200
     inputBinding:
       prefix: --max-children
   threshold:
     type: double?
-    label: 'Hill-climbing: least score'
-    doc: The default is the perceptron's class boundary.
+    label: Least score
+    doc: For the strategy hill-climb. The default is the perceptron's class boundary.
     inputBinding:
       prefix: --threshold
   unconstrained:
     type: boolean
-    label: 'Hill-climbing: require no reading frame'
-    doc: The paper's form; it gives exons and no CDS.
+    label: Require no reading frame
+    doc: For the strategy hill-climb. The paper's form; it gives exons and no CDS.
     default: false
     inputBinding:
       prefix: --unconstrained
   seed:
     type: int
     label: Random seed
+    doc: For the strategy hill-climb.
     default: 0
     inputBinding:
       prefix: --seed

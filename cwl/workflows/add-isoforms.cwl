@@ -4,6 +4,9 @@ class: Workflow
 label: Add isoforms to an annotation
 doc: Adds likely alternative isoforms to the genes of an annotation, and draws them. Every given row
   is kept, and no new gene appears.
+requirements:
+  ScatterFeatureRequirement: {}
+  SubworkflowFeatureRequirement: {}
 inputs:
   genome:
     type: File
@@ -14,6 +17,13 @@ inputs:
     label: Existing annotation
     doc: GFF3 or GTF (edam:format_1975, edam:format_2306, edam:format_2305). Add isoforms to these
       genes and find no new ones. Every given row is kept.
+  evidence:
+    type: File[]
+    label: RNA-seq and protein evidence
+    doc: BAM, CRAM, SAM, BED, GFF3, GTF or TSV (edam:format_2572, edam:format_3462, edam:format_2573,
+      edam:format_3003, edam:format_1975, edam:format_2306, edam:format_2305, edam:format_3475). Aligned
+      reads, junctions, hints, assembled transcripts, aligned proteins, or the table of evidence-collect.
+    default: []
   species:
     type:
       type: enum
@@ -28,6 +38,11 @@ inputs:
       Arabidopsis thaliana. fly: Drosophila melanogaster. worm: Caenorhabditis elegans. human: Homo
       sapiens. general: Any eukaryote.'
     default: general
+  model:
+    type: File?
+    label: Trained model
+    doc: pasif-micro model (edam:format_2333). It takes the place of the bundled one. One that was
+      trained on several genomes is adapted first.
   genetic_code:
     type: int?
     label: NCBI genetic code
@@ -65,12 +80,44 @@ outputs:
     label: Report
     outputSource: draw/output
 steps:
+  collect:
+    label: Read the evidence, if there is any
+    run:
+      class: Workflow
+      requirements:
+        MultipleInputFeatureRequirement: {}
+      inputs:
+        genome: File
+        files: File
+      outputs:
+        output:
+          type: File
+          outputSource: one/output
+      steps:
+        one:
+          run: ../tools/evidence-collect.cwl
+          in:
+            genome: genome
+            files:
+              source:
+                - files
+              linkMerge: merge_flattened
+          out:
+            - output
+    scatter: files
+    in:
+      genome: genome
+      files: evidence
+    out:
+      - output
   adapt:
     label: Make a model for the genome
     run: ../tools/model-adapt.cwl
     in:
       genome: genome
+      evidence: collect/output
       start_from: species
+      from_model: model
       genetic_code: genetic_code
       threads: threads
     out:
@@ -81,6 +128,7 @@ steps:
     in:
       genome: genome
       model: adapt/output
+      evidence: collect/output
       annotation: annotation
       preset: preset
       write_proteins:

@@ -2,15 +2,24 @@
 cwlVersion: v1.2
 class: Workflow
 label: Annotate a genome
-doc: Divides a genome into ranges, searches each in a job of its own, joins the genes, draws them,
-  and writes one protein for each. The genes are exactly those of one isoform-search.
+doc: Reads any evidence once, adapts the general model to the genome, searches each range of it in
+  a job of its own, joins the genes, draws them, and writes one protein for each. The genes are exactly
+  those of one isoform-search.
 requirements:
   ScatterFeatureRequirement: {}
+  SubworkflowFeatureRequirement: {}
 inputs:
   genome:
     type: File
     label: Genome
     doc: FASTA (edam:format_1929). It may be soft-masked or not.
+  evidence:
+    type: File[]
+    label: RNA-seq and protein evidence
+    doc: BAM, CRAM, SAM, BED, GFF3, GTF or TSV (edam:format_2572, edam:format_3462, edam:format_2573,
+      edam:format_3003, edam:format_1975, edam:format_2306, edam:format_2305, edam:format_3475). Aligned
+      reads, junctions, hints, assembled transcripts, aligned proteins, or the table of evidence-collect.
+    default: []
   species:
     type:
       type: enum
@@ -25,6 +34,11 @@ inputs:
       Arabidopsis thaliana. fly: Drosophila melanogaster. worm: Caenorhabditis elegans. human: Homo
       sapiens. general: Any eukaryote.'
     default: general
+  model:
+    type: File?
+    label: Trained model
+    doc: pasif-micro model (edam:format_2333). It takes the place of the bundled one. One that was
+      trained on several genomes is adapted first.
   genetic_code:
     type: int?
     label: NCBI genetic code
@@ -70,12 +84,44 @@ outputs:
     label: Report
     outputSource: draw/output
 steps:
+  collect:
+    label: Read the evidence, if there is any
+    run:
+      class: Workflow
+      requirements:
+        MultipleInputFeatureRequirement: {}
+      inputs:
+        genome: File
+        files: File
+      outputs:
+        output:
+          type: File
+          outputSource: one/output
+      steps:
+        one:
+          run: ../tools/evidence-collect.cwl
+          in:
+            genome: genome
+            files:
+              source:
+                - files
+              linkMerge: merge_flattened
+          out:
+            - output
+    scatter: files
+    in:
+      genome: genome
+      files: evidence
+    out:
+      - output
   adapt:
     label: Make a model for the genome
     run: ../tools/model-adapt.cwl
     in:
       genome: genome
+      evidence: collect/output
       start_from: species
+      from_model: model
       genetic_code: genetic_code
       threads: threads
     out:
@@ -95,6 +141,7 @@ steps:
     in:
       genome: genome
       model: adapt/output
+      evidence: collect/output
       ranges: split/output
       preset: preset
       id_prefix: id_prefix

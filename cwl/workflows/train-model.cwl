@@ -50,7 +50,7 @@ inputs:
     doc: BAM, CRAM, SAM, BED, GFF3, GTF or TSV (edam:format_2572, edam:format_3462, edam:format_2573,
       edam:format_3003, edam:format_1975, edam:format_2306, edam:format_2305, edam:format_3475). Any
       RNA-seq file that evidence-collect takes, or its table. They teach the network which weak splice
-      sites are used. Prediction still needs the DNA alone.
+      sites are used. The default is the RNA-seq in the evidence.
   training_steps:
     type: int?
     label: Training steps

@@ -9,7 +9,10 @@
       class: File
       path: ../../test-data/arabidopsis-100kb.gff3
       filetype: gff3
-    Bundled model: arabidopsis
+    Trained model:
+      class: File
+      path: ../../test-data/derived/classic.pasif
+      filetype: safetensors
     Isoforms to report: sensitive
   outputs:
     genes:

@@ -35,6 +35,30 @@ inputs:
     position:
       left: 0
       top: 113
+  RNA-seq and protein evidence:
+    type: collection
+    collection_type: list
+    doc: Aligned reads, junctions, hints, assembled transcripts, aligned proteins, or the table of
+      evidence-collect.
+    format:
+      - bam
+      - unsorted.bam
+      - qname_sorted.bam
+      - qname_input_sorted.bam
+      - cram
+      - sam
+      - bed
+      - interval
+      - gff3
+      - gff3.gz
+      - gtf
+      - gtf.gz
+      - gff
+      - tabular
+    optional: true
+    position:
+      left: 0
+      top: 226
   Bundled model:
     type: string
     doc: The general one is adapted to the genome; one for a species is used as it is.
@@ -43,14 +67,24 @@ inputs:
     default: general
     position:
       left: 0
-      top: 226
+      top: 339
+  Trained model:
+    type: data
+    doc: It takes the place of the bundled one. One that was trained on several genomes is adapted
+      first.
+    format:
+      - safetensors
+    optional: true
+    position:
+      left: 0
+      top: 452
   NCBI genetic code:
     type: int
     doc: The default is the model's own; for the general model, the standard code, 1.
     optional: true
     position:
       left: 0
-      top: 339
+      top: 565
   Isoforms to report:
     type: string
     doc: Isoforms to report
@@ -59,7 +93,7 @@ inputs:
     default: balanced
     position:
       left: 0
-      top: 452
+      top: 678
   Title of the page:
     type: string
     doc: Title of the page
@@ -67,7 +101,7 @@ inputs:
     default: Genes and isoforms
     position:
       left: 0
-      top: 565
+      top: 791
 outputs:
   genes:
     outputSource: search/output
@@ -76,37 +110,67 @@ outputs:
   report:
     outputSource: draw/output
 steps:
-  adapt:
-    doc: Make a model for the genome
-    tool_id: pasif_model_adapt
+  collect:
+    doc: Read the evidence, if there is any
+    tool_id: pasif_evidence_collect
     tool_version: 0.2.0+galaxy0
     in:
-      genome:
+      genome_source|genome:
         source: Genome
-      advanced|start_from:
-        source: Bundled model
-      genetic_code:
-        source: NCBI genetic code
+      files:
+        source: RNA-seq and protein evidence
+    when: $(Boolean(inputs.files && inputs.files.length))
+    state:
+      genome_source:
+        source: history
     out:
       output:
         hide: true
     position:
       left: 300
       top: 0
+  adapt:
+    doc: Make a model for the genome
+    tool_id: pasif_model_adapt
+    tool_version: 0.2.0+galaxy0
+    in:
+      genome_source|genome:
+        source: Genome
+      evidence:
+        source: collect/output
+      advanced|start_from:
+        source: Bundled model
+      advanced|from_model:
+        source: Trained model
+      genetic_code:
+        source: NCBI genetic code
+    state:
+      genome_source:
+        source: history
+    out:
+      output:
+        hide: true
+    position:
+      left: 600
+      top: 0
   search:
     doc: Add isoforms
     tool_id: pasif_isoform_search
     tool_version: 0.2.0+galaxy0
     in:
-      genome:
+      genome_source|genome:
         source: Genome
       model_source|model:
         source: adapt/output
+      evidence:
+        source: collect/output
       annotation:
         source: Existing annotation
       preset:
         source: Isoforms to report
     state:
+      genome_source:
+        source: history
       model_source:
         source: model
       extra_outputs:
@@ -117,7 +181,7 @@ steps:
       proteins:
         rename: proteins
     position:
-      left: 600
+      left: 900
       top: 0
   draw:
     doc: Draw them
@@ -132,5 +196,5 @@ steps:
       output:
         rename: report
     position:
-      left: 900
+      left: 1200
       top: 0

@@ -78,9 +78,11 @@ steps:
     in:
       xml:
         source: Spliced alignments
-      genome:
+      genome_source|genome:
         source: Genome
     state:
+      genome_source:
+        source: history
       extra_outputs: null
     out:
       output:
@@ -113,13 +115,15 @@ steps:
     tool_id: pasif_bssm_train
     tool_version: 0.2.0+galaxy0
     in:
-      genome:
+      genome_source|genome:
         source: Genome
       genes:
         source: split/output
       advanced|seed:
         source: Random seed
     state:
+      genome_source:
+        source: history
       extra_outputs: null
     out:
       output:
@@ -132,10 +136,13 @@ steps:
     tool_id: pasif_imm_train
     tool_version: 0.2.0+galaxy0
     in:
-      genome:
+      genome_source|genome:
         source: Genome
       genes:
         source: split/output
+    state:
+      genome_source:
+        source: history
     out:
       output:
         hide: true
@@ -147,12 +154,15 @@ steps:
     tool_id: pasif_decoy_make
     tool_version: 0.2.0+galaxy0
     in:
-      genome:
+      genome_source|genome:
         source: Genome
       genes:
         source: split/validation
       advanced|seed:
         source: Random seed
+    state:
+      genome_source:
+        source: history
     out:
       output:
         hide: true
@@ -164,7 +174,7 @@ steps:
     tool_id: pasif_featurize
     tool_version: 0.2.0+galaxy0
     in:
-      genome:
+      genome_source|genome:
         source: Genome
       genes:
         source: split/validation
@@ -174,6 +184,9 @@ steps:
         source:
           - bssm/output
           - imm/output
+    state:
+      genome_source:
+        source: history
     out:
       output:
         hide: true
@@ -224,19 +237,22 @@ steps:
     tool_id: pasif_isoform_search
     tool_version: 0.2.0+galaxy0
     in:
-      genome:
+      genome_source|genome:
         source: Genome
       model_source|model:
         source: pack/output
       advanced|loci:
         source: Loci
-      advanced|seed:
+      advanced|strategy_options|seed:
         source: Random seed
     state:
-      advanced:
-        strategy: hill-climb
+      genome_source:
+        source: history
       model_source:
         source: model
+      advanced:
+        strategy_options:
+          strategy: hill-climb
       extra_outputs: null
     out:
       output:
@@ -253,8 +269,11 @@ steps:
         source: search/output
       reference:
         source: Reference genes
-      genome:
+      genome_source|genome:
         source: Genome
+    state:
+      genome_source:
+        source: history
     out:
       output:
         rename: accuracy

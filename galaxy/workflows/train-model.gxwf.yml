@@ -77,7 +77,7 @@ inputs:
   RNA-seq introns:
     type: data
     doc: Any RNA-seq file that evidence-collect takes, or its table. They teach the network which
-      weak splice sites are used. Prediction still needs the DNA alone.
+      weak splice sites are used. The default is the RNA-seq in the evidence.
     format:
       - bam
       - unsorted.bam
@@ -127,13 +127,15 @@ steps:
     tool_id: pasif_gff_culler
     tool_version: 0.2.0+galaxy0
     in:
-      genome:
+      genome_source|genome:
         source: Genome
       annotation:
         source: Known genes
       genetic_code:
         source: NCBI genetic code
     state:
+      genome_source:
+        source: history
       extra_outputs:
         - report
     out:
@@ -169,13 +171,15 @@ steps:
     tool_id: pasif_bssm_train
     tool_version: 0.2.0+galaxy0
     in:
-      genome:
+      genome_source|genome:
         source: Genome
       genes:
         source: split/output
       advanced|seed:
         source: Random seed
     state:
+      genome_source:
+        source: history
       extra_outputs: null
     out:
       output:
@@ -188,10 +192,13 @@ steps:
     tool_id: pasif_imm_train
     tool_version: 0.2.0+galaxy0
     in:
-      genome:
+      genome_source|genome:
         source: Genome
       genes:
         source: split/output
+    state:
+      genome_source:
+        source: history
     out:
       output:
         hide: true
@@ -203,12 +210,15 @@ steps:
     tool_id: pasif_decoy_make
     tool_version: 0.2.0+galaxy0
     in:
-      genome:
+      genome_source|genome:
         source: Genome
       genes:
         source: split/validation
       advanced|seed:
         source: Random seed
+    state:
+      genome_source:
+        source: history
     out:
       output:
         hide: true
@@ -220,7 +230,7 @@ steps:
     tool_id: pasif_featurize
     tool_version: 0.2.0+galaxy0
     in:
-      genome:
+      genome_source|genome:
         source: Genome
       genes:
         source: split/validation
@@ -230,6 +240,9 @@ steps:
         source:
           - bssm/output
           - imm/output
+    state:
+      genome_source:
+        source: history
     out:
       output:
         hide: true
@@ -259,7 +272,7 @@ steps:
     tool_id: pasif_net_train
     tool_version: 0.2.0+galaxy0
     in:
-      genome:
+      genome_source|genome:
         source: Genome
       genes:
         source: split/output
@@ -273,6 +286,9 @@ steps:
         source: Training steps
       advanced|seed:
         source: Random seed
+    state:
+      genome_source:
+        source: history
     out:
       output:
         hide: true
@@ -284,7 +300,7 @@ steps:
     tool_id: pasif_graph_fit
     tool_version: 0.2.0+galaxy0
     in:
-      genome:
+      genome_source|genome:
         source: Genome
       genes:
         source: split/validation
@@ -293,6 +309,9 @@ steps:
           - net/output
           - bssm/output
           - imm/output
+    state:
+      genome_source:
+        source: history
     out:
       output:
         hide: true
@@ -304,7 +323,7 @@ steps:
     tool_id: pasif_featurize
     tool_version: 0.2.0+galaxy0
     in:
-      genome:
+      genome_source|genome:
         source: Genome
       genes:
         source: split/validation
@@ -315,6 +334,8 @@ steps:
           - imm/output
           - graph/output
     state:
+      genome_source:
+        source: history
       candidates: true
     out:
       output:
@@ -366,11 +387,13 @@ steps:
     tool_id: pasif_isoform_search
     tool_version: 0.2.0+galaxy0
     in:
-      genome:
+      genome_source|genome:
         source: Test sequences
       model_source|model:
         source: pack/output
     state:
+      genome_source:
+        source: history
       model_source:
         source: model
       extra_outputs: null
@@ -389,10 +412,13 @@ steps:
         source: search/output
       reference:
         source: Genes of the test sequences
-      genome:
+      genome_source|genome:
         source: Test sequences
       advanced|genetic_code:
         source: NCBI genetic code
+    state:
+      genome_source:
+        source: history
     out:
       output:
         rename: accuracy

@@ -32,22 +32,36 @@ from pasif_micro.interface.declaration import (
 )
 
 _CONTEXT = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
+_OUTPUTS, _EVERYDAY, _ADVANCED = "Outputs", "Inputs and options", "Advanced options"
 _READABLE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _version = click.version_option(__version__, message="pasif-micro %(version)s")
 
 
-class _OutputOption(click.Option):
-    pass
+class _Option(click.Option):
+    def __init__(self, parameter: Parameter, names: Sequence[str], **settings: Any) -> None:
+        super().__init__(names, **settings)
+        self.heading = _heading(parameter)
 
 
 class _Command(click.Command):
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        """Outputs are listed apart, so that nobody takes one for an input."""
-        options = [each for each in self.get_params(ctx) if isinstance(each, click.Option)]
-        for title, wanted in (("Outputs", True), ("Inputs and options", False)):
-            listed = (each for each in options if isinstance(each, _OutputOption) == wanted)
-            with formatter.section(title):
-                formatter.write_dl([row for each in listed if (row := each.get_help_record(ctx))])
+        groups: dict[str, list[tuple[str, str]]] = {_OUTPUTS: [], _EVERYDAY: [], _ADVANCED: []}
+        for option in self.get_params(ctx):
+            if isinstance(option, click.Option) and (row := option.get_help_record(ctx)):
+                groups.setdefault(getattr(option, "heading", _EVERYDAY), []).append(row)
+        for heading, rows in groups.items():
+            if rows:
+                with formatter.section(heading):
+                    formatter.write_dl(rows)
+
+
+def _heading(parameter: Parameter) -> str:
+    """Outputs are listed apart, so that nobody takes one for an input."""
+    if isinstance(parameter, Output):
+        return _OUTPUTS
+    if parameter.only_with:
+        return f"Options for {parameter.only_with}"
+    return _ADVANCED if parameter.advanced else _EVERYDAY
 
 
 def suite_of(tools: Sequence[Tool]) -> click.Group:
@@ -112,7 +126,6 @@ def _click_parameter(parameter: Parameter, has_manifest: bool) -> click.Paramete
                 dir_okay=numbered, file_okay=not numbered, readable=False, path_type=Path
             )
             settings |= {"type": path, "required": parameter.needs_name}
-            return _OutputOption(names, **settings)
         case Choice(options=options):
             settings["type"] = click.Choice(list(options))
         case Integer(minimum=None, maximum=None):
@@ -129,7 +142,7 @@ def _click_parameter(parameter: Parameter, has_manifest: bool) -> click.Paramete
             settings["is_flag"] = True
     if isinstance(parameter, Choice | Integer | Number | Text) and parameter.default is not None:
         settings |= {"default": parameter.default, "show_default": True}
-    return click.Option(names, **settings)
+    return _Option(parameter, names, **settings)
 
 
 def _guarded(tool: Tool, values: dict[str, Any]) -> None:

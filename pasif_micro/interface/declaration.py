@@ -56,6 +56,17 @@ BINARY = (MODEL, BIGWIG)
 
 
 @dataclass(frozen=True)
+class Condition:
+    """One value of a tool's choice."""
+
+    choice: str
+    value: str
+
+    def __str__(self) -> str:
+        return f"--{self.choice} {self.value}"
+
+
+@dataclass(frozen=True)
 class Parameter:
     """`name` is the option without its dashes; `label` is a few words for a form."""
 
@@ -65,6 +76,7 @@ class Parameter:
     _: KW_ONLY
     required: bool = False
     advanced: bool = False
+    only_with: Condition | None = None  # it has no effect otherwise
     shell_only: bool = False  # engines do not offer it
 
     @property
