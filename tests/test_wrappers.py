@@ -1,7 +1,10 @@
 """The generated files, and the wrappers' cases on the command line. `.ci/engines` runs engines."""
 
+import re
+
 import pytest
-from support import DATA, TOOLS, attempt
+from lxml import etree
+from support import DATA, ROOT, TOOLS, attempt, run
 
 from pasif_micro.interface.declaration import Flag, Input
 from wrappers import engine_view as view
@@ -31,6 +34,27 @@ def test_changed_missing_and_left_over_files_are_stale():
 
 def test_every_tool_has_a_case():
     assert set(TOOL_CASES) == set(TOOLS), "add one to wrappers/cases.py"
+
+
+def test_help_gives_everyday_options_first():
+    _, *parts = re.split(r"\n(\S.*):\n(?=  -)", run("isoform-search", "--help"))
+    groups = {
+        heading: re.findall(r"^  (?:-\w, )?--(\S+)", text, re.M)
+        for heading, text in zip(parts[::2], parts[1::2], strict=True)
+    }
+    _, everyday, advanced, climbing = groups.values()
+    assert {"species", "evidence", "preset", "threads", "help"} <= set(everyday)
+    assert {"strategy", "window"} <= set(advanced)
+    assert {"footprint", "seed"} <= set(climbing)
+
+
+def test_galaxy_shows_the_options_of_hill_climbing_only_with_it():
+    form = etree.parse(ROOT / "galaxy/isoform-search.xml").find("inputs")
+    (strategy,) = form.xpath(".//conditional[param/@argument='--strategy']")
+    assert strategy.xpath("when[@value='graph']/*") == []
+    shown = strategy.xpath("when[@value='hill-climb']/param/@argument")
+    assert {"--footprint", "--unconstrained", "--seed"} <= set(shown)
+    assert len(form.xpath(".//param[@argument='--footprint']")) == 1
 
 
 def arguments_of(tool, case, folder):

@@ -80,7 +80,7 @@ def tool(genome: Path, genes: Path, output: Path, **options: Any) -> None:
     """Checks each gene against the genome, and writes the genes in its order. Nothing is filtered
     unless asked, and genes from a given annotation are always kept, non-coding ones too.
 
-    On the command line, an output named *.gz is BGZF, and is sorted for tabix.
+    On the command line, an output whose name ends in .gz is BGZF, and is sorted for tabix.
     """
     from pasif_micro import export_genes
 

@@ -8,8 +8,8 @@ requirements:
   SubworkflowFeatureRequirement: {}
 inputs:
   genome: {type: File, label: "Genome, as FASTA that is not compressed"}
-  reads: {type: File, label: "First mates, as FASTQ"}
-  mates: {type: File, label: "Second mates, as FASTQ"}
+  reads: {type: File, label: "First mates, as gzipped FASTQ"}
+  mates: {type: File, label: "Second mates, as gzipped FASTQ"}
   pieces: {type: int, label: Number of pieces, default: 10}
   threads: {type: int, label: Cores to ask the engine for, default: 1}
 outputs:
@@ -42,11 +42,11 @@ steps:
         InitialWorkDirRequirement:
           listing:
             - {entryname: index, entry: $(inputs.index)}
-            - {entryname: reads.fq, entry: $(inputs.reads)}
-            - {entryname: mates.fq, entry: $(inputs.mates)}
+            - {entryname: reads.fq.gz, entry: $(inputs.reads)}
+            - {entryname: mates.fq.gz, entry: $(inputs.mates)}
       inputs: {index: Directory, reads: File, mates: File, threads: int}
       baseCommand: hisat2
-      arguments: [--threads, $(runtime.cores), -x, index/genome, "-1", reads.fq, "-2", mates.fq]
+      arguments: [-p, $(runtime.cores), -x, index/genome, "-1", reads.fq.gz, "-2", mates.fq.gz]
       stdout: reads.sam
       outputs: {sam: stdout}
   sort:

@@ -4,7 +4,7 @@ class: CommandLineTool
 label: Write genes for browsers, read counting, BUSCO and NCBI
 doc: Checks each gene against the genome, and writes the genes in its order. Nothing is filtered unless
   asked, and genes from a given annotation are always kept, non-coding ones too. On the command line,
-  an output named *.gz is BGZF, and is sorted for tabix.
+  an output whose name ends in .gz is BGZF, and is sorted for tabix.
 $namespaces:
   edam: http://edamontology.org/
 hints:

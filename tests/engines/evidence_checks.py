@@ -1,5 +1,6 @@
 """The annotation workflow under cwltool, against one call of isoform-search."""
 
+import gzip
 import shutil
 
 import pysam
@@ -47,11 +48,13 @@ def test_scatter_with_a_trained_model_equals_one_search(tmp_path):
 def test_the_example_aligns_reads_and_annotates_with_them(tmp_path):
     with pysam.AlignmentFile(DATA / "evidence/minimap2.bam") as long_reads:
         transcripts = sorted({read.query_sequence for read in long_reads if read.query_sequence})
-    fragments = [each[at : at + 250] for each in transcripts for at in range(0, len(each) - 250, 90)]
+    fragments = [
+        each[at : at + 250] for each in transcripts for at in range(0, len(each) - 250, 90)
+    ]
     ends = {"reads": fragments, "mates": [each[::-1].translate(_COMPLEMENT) for each in fragments]}
     for name, sequences in ends.items():
         records = (f"@r{n}\n{each[:100]}\n+\n{'I' * 100}\n" for n, each in enumerate(sequences))
-        (tmp_path / name).write_text("".join(records))
+        (tmp_path / name).write_bytes(gzip.compress("".join(records).encode()))
     inputs = ("--genome", GENOME, "--reads", "reads", "--mates", "mates", "--pieces", 1)
     outputs = workflow(tmp_path, "examples/align-and-annotate.cwl", *inputs)
     genes = outputs["genes"].read_text()
