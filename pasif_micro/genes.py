@@ -108,6 +108,10 @@ def oriented(chain: Sequence[Interval], strand: str, length: int) -> Chain:
     return tuple(chain)
 
 
+def shifted(chain: Sequence[Interval], shift: int) -> Chain:
+    return tuple([(start + shift, end + shift) for start, end in chain])
+
+
 def introns_of(chain: Sequence[Interval]) -> Chain:
     return tuple([(before[1], after[0]) for before, after in pairwise(chain)])
 

@@ -20,14 +20,19 @@ from pasif_micro.evidence.placing import collect
 from pasif_micro.evidence.strands import Evidence
 from pasif_micro.formats import feature_table
 from pasif_micro.formats.evidence.tally import Tally
-from pasif_micro.formats.parts import Part
+from pasif_micro.formats.parts import Part, joined_parts
 from pasif_micro.isoforms.candidates import Array, Candidates
 from pasif_micro.isoforms.features import candidate_features
 from pasif_micro.isoforms.ranker import candidate_probabilities, informed_features
 from pasif_micro.model.model import BUNDLED, Model
 from pasif_micro.training.corpus.corpus import Corpus
 from pasif_micro.training.corpus.splitting import split_for_validation
-from pasif_micro.training.graph.evidence import Informed, fit_gene_evidence, fit_variant_evidence
+from pasif_micro.training.graph.evidence import (
+    Informed,
+    fit_gene_evidence,
+    fit_utr_evidence,
+    fit_variant_evidence,
+)
 from pasif_micro.training.perceptron import Design
 from pasif_micro.training.ranker.candidate_table import candidate_table
 from pasif_micro.training.ranker.fitting import fit_ranker
@@ -117,7 +122,7 @@ def informed(each: list[Case], part: Part | None) -> Iterator[Informed]:
 def fit_graphs(each: list[Case]) -> Part:
     genes = fit_gene_evidence(informed(each, None), None)
     variants = fit_variant_evidence(informed(each, genes))
-    return Part({**genes.arrays, **variants.arrays}, rows={**genes.rows, **variants.rows})
+    return joined_parts([genes, variants, fit_utr_evidence(informed(each, None))])
 
 
 def table_of(case: Case, part: Part, number: int) -> feature_table.FeatureTable:

@@ -105,7 +105,8 @@ def with_bonuses(model: Model) -> Model:
     types = (
         graph.arrays["genes.type"] + GENE_BONUS * one_of(Edge, Edge.GAP) + INTRON_BONUS * IS_INTRON
     )
-    return Model({"graph": replace(graph, arrays={**graph.arrays, "genes.type": types})})
+    raised = replace(graph, arrays={**graph.arrays, "genes.type": types})
+    return Model(model.parts | {"graph": raised})
 
 
 def with_more_species(path: Path, members: list[Member], options: NetOptions) -> None:

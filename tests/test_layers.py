@@ -8,7 +8,17 @@ from support import ROOT
 # Each imports only from those before it.
 LAYERS = [
     *("errors", "species", "kinds", "compiled", "running", "genes", "events", "dna", "perceptron"),
-    *("formats", "annotation", "sensors", "evidence", "graph", "isoforms", "hill_climbing", "svm"),
+    *(
+        "formats",
+        "annotation",
+        "sensors",
+        "evidence",
+        "graph",
+        "utrs",
+        "isoforms",
+        "hill_climbing",
+        "svm",
+    ),
     *("model", "prediction", "adaptation", "evaluation", "export", "api", "training"),
     *("interface", "tools"),
 ]

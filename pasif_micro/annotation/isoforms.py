@@ -33,7 +33,7 @@ def placed(cds: Chain, given: Sequence[Transcript], length: int) -> Placed:
 
     def distance(index: int) -> tuple[int, int, int]:
         theirs, their_exons = patterns[index]
-        exons = merged([*_leader(cds, their_exons), *cds, *_trailer(cds, their_exons)])
+        exons = merged([*leader_in(cds, their_exons), *cds, *trailer_in(cds, their_exons)])
         return (
             len(set(introns_of(exons)) ^ set(introns_of(their_exons)))
             + (cds[0][0] != theirs[0][0]),
@@ -49,18 +49,18 @@ def placed(cds: Chain, given: Sequence[Transcript], length: int) -> Placed:
         their_exons,
         *(e for c, e in (patterns[i] for i in order) if c[-1][1] == cds[-1][1]),
     ]
-    leader = next(filter(None, (_leader(cds, each) for each in leaders)), ())
-    trailer = next(filter(None, (_trailer(cds, each) for each in trailers)), ())
+    leader = next(filter(None, (leader_in(cds, each) for each in leaders)), ())
+    trailer = next(filter(None, (trailer_in(cds, each) for each in trailers)), ())
     exons = merged([*leader, *cds, *trailer])
     return Placed(given[order[0]], exons, transcript_differences(theirs, their_exons, cds, exons))
 
 
-def _leader(cds: Chain, exons: Chain) -> Chain:
+def leader_in(cds: Chain, exons: Chain) -> Chain:
     start = cds[0][0]
     return clipped(exons, exons[0][0], start) if clipped(exons, start, start + 1) else ()
 
 
-def _trailer(cds: Chain, exons: Chain) -> Chain:
+def trailer_in(cds: Chain, exons: Chain) -> Chain:
     """The mRNA goes on from the stop, and so keeps the rest of an intron that the CDS ran into."""
     stop = cds[-1][1]
     if not clipped(exons, *cds[-1]):

@@ -6,17 +6,10 @@ from dataclasses import replace
 from pasif_micro.export.loci import Locus, Member, retyped
 from pasif_micro.formats.attributes import BARE_ID
 from pasif_micro.formats.extending.conversion import with_links
-from pasif_micro.formats.gene_writer import LAYOUTS, Layout, transcript_rows
+from pasif_micro.formats.gene_writer import WITH_UTR_ROWS, Layout, transcript_rows
 from pasif_micro.formats.gff import Row
-from pasif_micro.formats.row_types import CDS, EXON, SELENOCYSTEINE, STOP, UTR3, UTR5, kind_of
+from pasif_micro.formats.row_types import CDS, EXON, SELENOCYSTEINE, STOP, kind_of
 
-_LAYOUTS = {
-    dialect: LAYOUTS[dialect]._replace(part_types={**LAYOUTS[dialect].part_types, **utrs})
-    for dialect, utrs in {
-        "gff3": {UTR5: "five_prime_UTR", UTR3: "three_prime_UTR"},
-        "gtf": {UTR5: UTR5, UTR3: UTR3},
-    }.items()
-}
 # In GFF3, the Sequence Ontology allows the first no plain exon.
 _PSEUDO_TRANSCRIPT, _PSEUDO_EXON = "pseudogenic_transcript", "pseudogenic_exon"
 _GFF3_LINKS, _GTF_LINKS = ("ID", "Parent", "Derives_from"), ("gene_id", "transcript_id", BARE_ID)
@@ -30,7 +23,7 @@ def locus_rows(locus: Locus, dialect: str) -> list[Row]:
     tag = locus.row.first("locus_tag")
     rows = [_linked(replace(locus.row, type="gene") if is_gtf else locus.row, gene_link, tag)]
     for member in locus.members:
-        own, *parts = member_rows(member, _LAYOUTS[dialect])
+        own, *parts = member_rows(member, WITH_UTR_ROWS[dialect])
         name = [member.model.id]
         if is_gtf:
             own = retyped(own, "transcript")

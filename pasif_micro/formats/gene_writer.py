@@ -37,15 +37,23 @@ LAYOUTS = {
         stop_in_cds=False,
     ),
 }
+WITH_UTR_ROWS = {
+    dialect: LAYOUTS[dialect]._replace(part_types={**LAYOUTS[dialect].part_types, **utrs})
+    for dialect, utrs in {
+        "gff3": {UTR5: "five_prime_UTR", UTR3: "three_prime_UTR"},
+        "gtf": {UTR5: UTR5, UTR3: UTR3},
+    }.items()
+}
 
 
-def gene_rows(gene: Gene, dialect: str = "gff3") -> list[Row]:
+def gene_rows(gene: Gene, dialect: str = "gff3", utr_rows: bool = False) -> list[Row]:
+    layout = (WITH_UTR_ROWS if utr_rows else LAYOUTS)[dialect]
     is_gtf = dialect == "gtf"
     link = {"gene_id" if is_gtf else "ID": [gene.id]}
     rows = [_row(gene.primary, "gene", (gene.start, gene.end), gene.primary.probability)]
     rows[0].attributes = {**link, **gene.attributes}
     for transcript in gene.transcripts:
-        own, *parts = transcript_rows(transcript, LAYOUTS[dialect])
+        own, *parts = transcript_rows(transcript, layout)
         if is_gtf:
             own_links = part_links = link | {"transcript_id": [transcript.id]}
         else:
@@ -135,8 +143,10 @@ class FeatureWriter:
         self._out.write("".join(map(self._line, rows)))
 
 
-def write_genes(path: FilePath, genes: Iterable[Gene], dialect: str = "gff3") -> None:
+def write_genes(
+    path: FilePath, genes: Iterable[Gene], dialect: str = "gff3", utr_rows: bool = False
+) -> None:
     with create_text(path) as out:
         writer = FeatureWriter(out, dialect)
         for gene in genes:
-            writer.write(gene_rows(gene, dialect))
+            writer.write(gene_rows(gene, dialect, utr_rows))

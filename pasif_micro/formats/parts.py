@@ -48,6 +48,15 @@ class Part:
         return table
 
 
+def joined_parts(parts: Sequence[Part], settings: Mapping[str, Any] | None = None) -> Part:
+    """The arrays of all, in one."""
+    return Part(
+        {name: array for part in parts for name, array in part.arrays.items()},
+        settings or {},
+        rows={name: rows for part in parts for name, rows in part.rows.items()},
+    )
+
+
 def require_known(what: str, found: Iterable[str], known: Iterable[str]) -> None:
     """Leaving out what a later release added would give wrong results."""
     if unknown := sorted(set(found) - set(known)):

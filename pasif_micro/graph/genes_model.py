@@ -23,7 +23,14 @@ _FLOORS = Floors(start=-7.5, stop=-8.5, splice=-7.0)
 _PHASE_FLOOR = -8.5
 _PAIR_FLOOR = -10.0
 _END_STRENGTH = 0.0
-OWNERS = ("genes", *(f"genes_if_{kind}" for kind in GENOME_KINDS))  # of weights, in a model file
+
+
+def owners_of(name: str) -> tuple[str, ...]:
+    """The names in a model file of a set of weights, and of its slopes."""
+    return (name, *(f"{name}_if_{kind}" for kind in GENOME_KINDS))
+
+
+OWNERS = owners_of("genes")
 
 
 def factors_of(profile: Profile) -> tuple[float, ...]:

@@ -85,6 +85,12 @@ def site_keys(piece: Integers, position: Integers, kind: Integers | int) -> Inte
     return piece << _PIECE_SHIFT | position << _KIND_BITS | kind
 
 
+def unpacked(keys: Integers) -> tuple[Integers, Integers, Integers]:
+    """Their pieces, positions and kinds."""
+    position = (keys & (1 << _PIECE_SHIFT) - 1) >> _KIND_BITS
+    return keys >> _PIECE_SHIFT, position, keys & (1 << _KIND_BITS) - 1
+
+
 def find_sites(
     track: Track, pieces: Pieces, code: GeneticCode, floors: Floors, forced: Integers | None = None
 ) -> Sites:
@@ -111,8 +117,7 @@ def find_sites(
     ordered = np.sort(np.concatenate(marked), kind="stable")
     ordered, is_forced = np.divmod(ordered[np.diff(ordered >> 1, prepend=-1) > 0], 2)
 
-    kind = ordered & (1 << _KIND_BITS) - 1
-    position = (ordered & (1 << _PIECE_SHIFT) - 1) >> _KIND_BITS
+    piece, position, kind = unpacked(ordered)
     logits = np.zeros((len(ordered), 3))
     sums, frame_floor = np.empty((len(ordered), 5), np.int64), np.empty((len(ordered), 3), np.int64)
     stops = code.certain_stops
@@ -120,7 +125,6 @@ def find_sites(
     logits = np.maximum(logits / UNIT, LOWEST_LOGIT)
     odds = np.exp(logits)
     total = np.where(IS_SPLICE[kind], np.log(odds[:, 0] + odds[:, 1] + odds[:, 2]), logits[:, 0])
-    piece = ordered >> _PIECE_SHIFT
     return Sites(ordered, piece, position, kind, logits, total, sums, frame_floor, is_forced > 0)
 
 

@@ -23,6 +23,7 @@ class Isoform(NamedTuple):
     has_stop: bool
     part_probabilities: list[float]
     is_wanted: bool = True  # as an alternative
+    exons: Chain = ()  # with its UTRs, once it has any
 
     def parts(self) -> Iterator[tuple[int, int, int]]:
         ends = [position for exon in self.cds for position in exon]

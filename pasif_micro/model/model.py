@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from pasif_micro.isoforms.ranker import Ranker
     from pasif_micro.isoforms.variants import VariantsModel
     from pasif_micro.sensors.scores import Sensors
+    from pasif_micro.utrs.model import UtrModel
 
 BUNDLED = Path(__file__).parent.with_name("models")
 MADE_BY = {
@@ -28,6 +29,7 @@ MADE_BY = {
     "graph": "graph-fit",
     "objective": "perceptron-fit, on genes and decoys",
     "ranker": "perceptron-fit, on candidates",
+    "utrs": "graph-fit",
     "evidence": "graph-fit",
     "evidence_ranker": "graph-fit",
     "svm": "svm-train",
@@ -170,6 +172,17 @@ class Model:
 
         graph, evidence = self.part("graph"), self.parts.get("evidence")
         return self.build(lambda: VariantsModel.from_part(graph, self.profile, evidence))
+
+    @cached_property
+    def utrs(self) -> "UtrModel | None":
+        from pasif_micro.utrs.model import UtrModel
+
+        if "utrs" not in self.parts:
+            return None
+        shortest, evidence = self.search.genes.min_intron, self.parts.get("evidence")
+        return self.build(
+            lambda: UtrModel.from_part(self.parts["utrs"], self.profile, shortest, evidence)
+        )
 
     @cached_property
     def ranker(self) -> "Ranker | None":

@@ -88,6 +88,7 @@ def added_transcript(isoform: Isoform, given: GivenGene, code: GeneticCode) -> T
     stretch = given.stretch
     whole = [transcript for transcript in given.gene.transcripts if transcript.complete]
     beside, exons, events = placed(isoform.cds, whole, len(stretch.sequence))
-    transcript = transcript_of("", isoform, stretch, code, (_on_strand(beside.cds, stretch), exons))
+    isoform = isoform._replace(exons=exons)
+    transcript = transcript_of("", isoform, stretch, code, _on_strand(beside.cds, stretch))
     attributes = {**transcript.attributes, "events": events, COMPARED_WITH: [beside.id]}
-    return replace(transcript, exons=_on_strand(exons, stretch), attributes=attributes)
+    return replace(transcript, attributes=attributes)

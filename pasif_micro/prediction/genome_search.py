@@ -20,7 +20,9 @@ from pasif_micro.prediction.options import Options
 from pasif_micro.prediction.scatter import as_split
 from pasif_micro.prediction.tally import Tally
 from pasif_micro.prediction.transcripts import gene_id, transcript_of
+from pasif_micro.prediction.whole_transcripts import ReportedGene, with_utrs
 from pasif_micro.running import in_order, progress
+from pasif_micro.utrs.flanks import reach_for
 
 _SMALL_JOB = 500_000
 _COUNTED_AT_ONCE = 1 << 22
@@ -47,7 +49,7 @@ def search_genome(
 ) -> Iterator[Gene]:
     """Genes in order of sequence and start. With `ranges`, only those that start in one."""
     model = model.for_evidence if informants.evidence else model
-    model.sensors, model.search, options.selector(model)
+    model.sensors, model.search, model.utrs, options.selector(model)
 
     def work(job: list[_Task]) -> tuple[list[_Task], list[tuple[SortKey, Gene]]]:
         return job, _search(model, job, options, informants)
@@ -123,12 +125,19 @@ def _search(
     selector, owner = options.selector(model), owner[found.piece]
     wanted = selector.wanted_alternatives(variants.candidates, probability)
 
-    genes = []
+    places = np.stack([track.shifts[owner], pieces.begin[found.piece], pieces.end[found.piece]], 1)
+    reported, origins = [], []
     for locus, isoforms in likely_isoforms(variants, probability, wanted, track.shifts[owner]):
-        task = job[owner[locus]]
-        if not (reported := selector.of_predicted_gene(isoforms)):
-            continue
-        gene = _gene(model, task, isoforms[0].cds, reported, options, informants)
+        if chosen := selector.of_predicted_gene(isoforms):
+            reported.append(ReportedGene(chosen, *places[locus].tolist()))
+            origins.append((job[owner[locus]], isoforms[0].cds))
+    whole = [each.isoforms for each in reported]
+    if model.utrs and not options.no_utrs:
+        whole = with_utrs(model.utrs, track, reported, reach_for(genes_model.max_intron))
+
+    genes = []
+    for (task, anchor), isoforms in zip(origins, whole, strict=True):
+        gene = _gene(model, task, anchor, isoforms, options, informants)
         if task.wanted is None or clipped(task.wanted, gene.start, gene.start + 1):
             genes.append(((task.sequence_number, gene.start, gene.end, gene.strand, gene.id), gene))
     return genes
@@ -144,7 +153,7 @@ def _gene(
 ) -> Gene:
     stretch = task.window.stretch
     name = gene_id(options.id_prefix, stretch, anchor)
-    beside = (isoforms[0].cds, isoforms[0].cds)
+    beside = isoforms[0].cds
     transcripts = tuple(
         transcript_of(
             f"{name}.{number + 1}", isoform, stretch, model.code, beside if number else None

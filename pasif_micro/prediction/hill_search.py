@@ -82,7 +82,7 @@ def climb_loci(
         isoforms = isoforms[: 1 if options.preset == "primary" else options.max_isoforms]
         if not isoforms:
             return None
-        name, beside = gene_id(options.id_prefix, stretch, isoforms[0].cds), (isoforms[0].cds,) * 2
+        name, beside = gene_id(options.id_prefix, stretch, isoforms[0].cds), isoforms[0].cds
         transcripts = [
             transcript_of(
                 f"{name}.{number + 1}", isoform, stretch, model.code, beside if number else None

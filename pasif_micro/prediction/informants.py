@@ -9,6 +9,7 @@ from pasif_micro.evidence.on_track import with_evidence
 from pasif_micro.evidence.placing import collect
 from pasif_micro.evidence.strands import Evidence
 from pasif_micro.formats.files import FilePath
+from pasif_micro.formats.intron_support import INTRON_PROTEINS, INTRON_READS
 from pasif_micro.genes import Transcript, introns_of, oriented
 from pasif_micro.prediction.arguments import files_of
 from pasif_micro.prediction.inputs import GenomeSource, whole
@@ -37,9 +38,9 @@ class Informants(NamedTuple):
         reads, proteins = ([*map(str, column)] for column in zip(*found, strict=True))
         attributes = {**transcript.attributes}
         if self.evidence.has_reads:
-            attributes["intron_reads"] = reads
+            attributes[INTRON_READS] = reads
         if self.evidence.has_proteins:
-            attributes["intron_proteins"] = proteins
+            attributes[INTRON_PROTEINS] = proteins
         return replace(transcript, attributes=attributes)
 
 

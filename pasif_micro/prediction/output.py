@@ -53,7 +53,7 @@ def write_predicted(
 
         write_pasif_xml(destination.genes, genes)
     elif destination.dialect == "gtf":
-        write_genes(destination.genes, genes, "gtf")
+        write_genes(destination.genes, genes, "gtf", utr_rows=True)
     else:
         _write_gff3(destination.genes, genes, header, lengths)
 
@@ -64,7 +64,8 @@ def _write_gff3(
     text: dict[str, Any] = {"encoding": "utf-8", "errors": "surrogateescape", "newline": ""}
     with TemporaryFile("w+", dir=path.parent, **text) as body, create_text(path) as out:
         count = 0
-        for rows in map(gene_rows, genes):
+        for gene in genes:
+            rows = gene_rows(gene, utr_rows=True)
             body.writelines(map(gff3_line, rows))
             count += len(rows)
         out.write(GFF3_HEADER)

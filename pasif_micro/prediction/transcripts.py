@@ -18,17 +18,17 @@ def transcript_of(
     isoform: Isoform,
     stretch: Stretch,
     code: GeneticCode,
-    beside: tuple[Chain, Chain] | None,
+    beside: Chain | None,
 ) -> Transcript:
-    """`beside` is the CDS and the exons that an alternative is compared with."""
+    """`beside` is the CDS that an alternative is compared with."""
     seqid, sequence, strand, _, _ = stretch
     cds = oriented(isoform.cds, strand, len(sequence))
     step = -1 if strand == "-" else 1
     attributes: dict[str, list[str]] = {"tag": ["primary" if beside is None else "alternative"]}
     if beside:
-        attributes["events"] = differences(beside[0], isoform.cds) or ["alternative_stop"]
-        if isoform.has_stop and is_decay_target(beside[1], isoform.cds):
-            attributes["nmd_target"] = ["true"]
+        attributes["events"] = differences(beside, isoform.cds) or ["alternative_stop"]
+    if isoform.has_stop and is_decay_target(isoform.exons or beside or isoform.cds, isoform.cds):
+        attributes["nmd_target"] = ["true"]
     if len(cds) > 1:
         if introns := isoform.part_probabilities[1::2][::step]:
             attributes["intron_probabilities"] = [f"{probability:.3f}" for probability in introns]
@@ -39,6 +39,7 @@ def transcript_of(
         seqid,
         strand,
         cds,
+        oriented(isoform.exons, strand, len(sequence)),
         phase=isoform.phase,
         has_start=isoform.has_start,
         has_stop=isoform.has_stop,

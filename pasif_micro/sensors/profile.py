@@ -40,6 +40,7 @@ GENOME_KINDS = {
     "short_introns": ("long_intron", 0.0, -1.0),
     "few_introns": ("introns_per_gene", 0.0, -1.7),
 }
+USUAL = "usual"
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +66,10 @@ class Profile:
             kind: min(max((values[name] - none) / (whole - none), 0.0), 1.0)
             for kind, (name, none, whole) in GENOME_KINDS.items()
         }
+
+    def kind(self) -> str:
+        """The first of `GENOME_KINDS` that it is mostly of."""
+        return next((kind for kind, share in self.likeness().items() if share > 0.5), USUAL)
 
     def part(self) -> Part:
         arrays = {**self.tables, "constants": self.constants}

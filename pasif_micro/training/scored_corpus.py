@@ -11,7 +11,16 @@ from pasif_micro.dna import Stretch
 from pasif_micro.errors import PasifError
 from pasif_micro.evidence.on_track import with_evidence
 from pasif_micro.evidence.strands import Evidence
-from pasif_micro.genes import STRANDS, Chain, Gene, Interval, by_sequence, clipped, oriented
+from pasif_micro.genes import (
+    STRANDS,
+    Chain,
+    Gene,
+    Interval,
+    by_sequence,
+    clipped,
+    oriented,
+    shifted,
+)
 from pasif_micro.graph.genes_model import GenesModel
 from pasif_micro.graph.sites import Floats, Integers, Pieces
 from pasif_micro.graph.structures import Node, Structures, nodes_of
@@ -183,7 +192,7 @@ def _batch(
         for gene in genes_on[seqid, strand]:
             if gene.start < forward[0][1] and clipped(forward, *gene.coding_span):
                 chains = [
-                    tuple((a + shift, b + shift) for a, b in oriented(t.cds, strand, len(sequence)))
+                    shifted(oriented(t.cds, strand, len(sequence)), shift)
                     for t in gene.distinct_isoforms()
                 ]
                 span = (min(c[0][0] for c in chains), max(c[-1][1] for c in chains))

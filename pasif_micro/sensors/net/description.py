@@ -22,6 +22,10 @@ def shape_of(part: Part) -> Shape:
     return Shape(**part.settings["shape"])
 
 
+def has_utr_heads(part: Part) -> bool:
+    return "outside.output" in part.arrays
+
+
 def channels_of(part: Part) -> list[Channels]:
     """Only the groups that the network has weights for are worth computing."""
     return [group for group in CHANNELS if set(group.names) & set(part.rows[_NUMBERS])]

@@ -10,7 +10,13 @@ from pasif_micro.compiled import compiled
 from pasif_micro.dna import Bases, genetic_code
 from pasif_micro.formats.parts import Part
 from pasif_micro.sensors.net.architecture import SITE_BIAS
-from pasif_micro.sensors.net.description import channels_of, ranges_of, shape_of, weights_of
+from pasif_micro.sensors.net.description import (
+    channels_of,
+    has_utr_heads,
+    ranges_of,
+    shape_of,
+    weights_of,
+)
 from pasif_micro.sensors.net.inputs import network_inputs
 from pasif_micro.sensors.net.onnx_backend import onnx_model, open_session
 from pasif_micro.sensors.profile import NO_PROFILE, Profile
@@ -34,10 +40,6 @@ from pasif_micro.sensors.track import whole_tile_length
 _COLUMN_COUNT = len(COLUMNS)
 _STATE_COUNT = len(STATE_SCORES)
 _HEADS = ("states", "outside", "transcript_ends")  # in the order of their columns
-
-
-def has_utr_heads(part: Part) -> bool:
-    return "outside.output" in part.arrays
 
 
 class NetSensors:

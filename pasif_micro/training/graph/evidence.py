@@ -1,4 +1,4 @@
-"""Fit what evidence adds to the scores of the two searches, which stay as they are."""
+"""Fit what evidence adds to the scores of the searches, which stay as they are."""
 
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
@@ -13,10 +13,10 @@ from pasif_micro.graph.sites import Floats
 from pasif_micro.graph.supported import SupportedGraph
 from pasif_micro.graph.terms import Table, Term, Weights, edge_scores, stored_weights, weights_part
 from pasif_micro.isoforms.locus_graph import EVIDENCE_TABLES, Loci
-from pasif_micro.isoforms.variants import VariantsModel
 from pasif_micro.model.model import Model
 from pasif_micro.training.graph.genes import genes_example, piece_length_for
 from pasif_micro.training.graph.optimising import LabelledGraph, fit_weights
+from pasif_micro.training.graph.utrs import batches_with_utrs
 from pasif_micro.training.graph.variants import variants_example
 from pasif_micro.training.scored_corpus import Batch, ScoredGenome
 
@@ -25,26 +25,22 @@ _OWN_SHARE = 0.3  # of the usual spread, for one genome's weights around the bun
 
 
 class Informed(NamedTuple):
-    """A genome whose batches have their evidence, and the searches as they read it."""
+    """A genome whose batches have their evidence, and the model as it reads it."""
 
-    search: VariantsModel
+    model: Model
     genome: ScoredGenome
 
     @classmethod
     def of(cls, model: Model, genome: ScoredGenome, evidence: Evidence) -> "Informed":
         batches = [batch.with_evidence(evidence) for batch in genome.batches]
-        return cls(model.search, genome._replace(batches=batches))
+        return cls(model, genome._replace(batches=batches))
 
 
 def fit_gene_evidence(genomes: Iterable[Informed], start: Part | None) -> Part:
     def example(each: Informed, batch: Batch) -> LabelledGraph:
-        assert batch.track.support
-        model = each.search.genes
+        model = each.model.search.genes
         labelled = genes_example(model, batch, piece_length_for(each.genome.member.corpus))
-        scores = edge_scores(labelled.graph, labelled.terms, model.weights)
-        supported = SupportedGraph.of(labelled.graph, batch.track.support)
-        terms = evidence_terms.evidence_terms(supported, scores)
-        return _beside(labelled, scores, terms, each.genome.weight)
+        return _supported(labelled, model.weights, batch, each.genome.weight)
 
     examples = [example(g, b) for g in genomes for b in g.genome.batches if b.track.support]
     if not examples:
@@ -54,7 +50,8 @@ def fit_gene_evidence(genomes: Iterable[Informed], start: Part | None) -> Part:
 
 def fit_variant_evidence(genomes: Iterable[Informed]) -> Part:
     examples = []
-    for search, genome in genomes:
+    for model, genome in genomes:
+        search = model.search
         for batch in (batch for batch in genome.batches if batch.track.support):
             for around in (batch.given(search.genes), batch.predicted(search.genes)):
                 if any(around.genes):
@@ -65,6 +62,28 @@ def fit_variant_evidence(genomes: Iterable[Informed]) -> Part:
                     terms = loci.evidence_terms(loci.supported)
                     examples.append(_beside(labelled, scores, terms, genome.weight))
     return _fitted("variants", examples, EVIDENCE_TABLES, None)
+
+
+def fit_utr_evidence(genomes: Iterable[Informed]) -> Part:
+    """One set of weights serves both sides."""
+    examples = []
+    for model, genome in genomes:
+        utrs = model.utrs
+        for side, weights in utrs.weights.items() if utrs else ():
+            for batch, known in batches_with_utrs(model.search.genes, genome, side):
+                if batch.track.support:
+                    labelled = known.example(batch, model.search.genes.min_intron)
+                    examples.append(_supported(labelled, weights, batch, genome.weight))
+    return _fitted("utrs", examples, evidence_terms.TABLES, None)
+
+
+def _supported(
+    labelled: LabelledGraph, weights: Weights, batch: Batch, weight: float
+) -> LabelledGraph:
+    assert batch.track.support
+    scores = edge_scores(labelled.graph, labelled.terms, weights)
+    supported = SupportedGraph.of(labelled.graph, batch.track.support)
+    return _beside(labelled, scores, evidence_terms.evidence_terms(supported, scores), weight)
 
 
 def _beside(

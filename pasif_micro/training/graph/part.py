@@ -4,16 +4,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pasif_micro.adaptation.counting import intron_limits
-from pasif_micro.formats.parts import Part
+from pasif_micro.formats.parts import Part, joined_parts
 from pasif_micro.graph import gene_terms
 from pasif_micro.graph.genes_model import OWNERS, GenesModel, factors_of
 from pasif_micro.graph.terms import Weights, combined, stored_weights, weights_part
 from pasif_micro.isoforms import locus_graph
 from pasif_micro.kinds import SPLICE_SITES, names
 from pasif_micro.model.model import SENSOR_PARTS, Model, bundled_ranking
+from pasif_micro.sensors.net.description import has_utr_heads
 from pasif_micro.training.graph.evidence import Informed, fit_gene_evidence
 from pasif_micro.training.graph.genes import fit_gene_weights
 from pasif_micro.training.graph.site_calibration import fit_site_calibration
+from pasif_micro.training.graph.utrs import fit_utrs
 from pasif_micro.training.graph.variants import fit_variant_weights
 from pasif_micro.training.scored_corpus import ScoredGenome
 from pasif_micro.training.training_set import summary
@@ -49,7 +51,8 @@ def fit_graph(
         variant_weights = fit_variant_weights(models, scored)
     tables = [weights_part(*each, gene_terms.TABLES) for each in zip(OWNERS, weights, strict=False)]
     tables.append(weights_part("variants", variant_weights, locus_graph.TABLES))
-    calibration = {"site_calibration": fit_site_calibration(scored)}
+    lines = {"site_calibration": fit_site_calibration(scored)}
+    tables.append(Part(lines, rows=dict.fromkeys(lines, names(SPLICE_SITES))))
     settings = {
         "genetic_code": sensors.code.number,
         "min_intron": min(model.min_intron for model in models),
@@ -58,15 +61,13 @@ def fit_graph(
             name: sensors.part(name).identity() for name in SENSOR_PARTS[sensors.sensor_kind]
         },
     }
-    part = Part(
-        {name: array for each in tables for name, array in each.arrays.items()} | calibration,
-        settings,
-        summary([each.member for each in scored]),
-        {name: rows for each in tables for name, rows in each.rows.items()}
-        | {"site_calibration": names(SPLICE_SITES)},
-    )
-    graph = Model({"graph": part}, "the graph")
-    return Model(graph.parts | _evidence_part(Model.pack([sensors, graph]), scored), graph.name)
+    provenance = summary([each.member for each in scored])
+    parts = {"graph": replace(joined_parts(tables, settings), provenance=provenance)}
+    has_heads = sensors.sensor_kind == "net" and has_utr_heads(sensors.part("net"))
+    if utrs := has_heads and fit_utrs(models, scored):
+        parts["utrs"] = utrs
+    parts |= _evidence_part(Model.pack([sensors, Model(parts)]), scored)
+    return Model(parts, "the graph")
 
 
 def _evidence_part(model: Model, scored: Sequence[ScoredGenome]) -> dict[str, Part]:

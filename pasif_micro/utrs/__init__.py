@@ -1,0 +1,1 @@
+"""Untranslated regions, decoded beside a CDS that is already settled."""
