@@ -23,7 +23,7 @@ from pasif_micro.utrs.terms import TABLES, utr_terms
 SIDE_NAMES = dict(zip(Side, names(Side), strict=True))
 _NEAR = (100, 60, 20)  # an end is worth the chance that the true one is within each of these
 _NEAR_WEIGHTS = (0.8, 0.15, 0.05)
-_INTRON_CUT = 0.25
+_INTRON_CUT = 0.3
 _LEAST_POSTERIOR = 1e-4
 _PARTS = 1 << 30  # whole numbers, so that a sum does not depend on the flanks before it
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from pasif_micro.errors import log
 from pasif_micro.evaluation.metrics import NEAR
 from pasif_micro.formats.parts import Part, joined_parts
-from pasif_micro.genes import Chain, clipped, introns_of, oriented, shifted
+from pasif_micro.genes import Chain, clipped, oriented, shifted
 from pasif_micro.graph.edges import Graph
 from pasif_micro.graph.genes_model import GenesModel, factors_of, owners_of
 from pasif_micro.graph.sites import Flags, Integers
@@ -40,20 +41,18 @@ class KnownUtrs(NamedTuple):
         piece = sites.piece[graph.right]
         bounds = np.searchsorted(piece, np.arange(len(self.exons) + 1))
         ends = np.stack([sites.position[graph.left], sites.position[graph.right]], 1)
-        slack = np.zeros(ends.shape)
-        slack[sites.kind[(graph.left, graph.right)[side]] == self.flanks.outer_kind, side] = (
-            END_STEP
-        )
+        is_outer = sites.kind[(graph.left, graph.right)[side]] == self.flanks.outer_kind
         right = ~graph.is_genic
         for low, high, chains in zip(bounds, bounds[1:], self.exons, strict=False):
             for exons in chains:
-                for parts, is_kind in (
-                    (exons, graph.is_exon),
-                    (introns_of(exons), graph.is_intron),
-                ):
-                    for part in parts:
-                        is_near = (abs(ends[low:high] - part) <= slack[low:high]).all(1)
-                        right[low:high] |= is_near & is_kind[low:high]
+                for number, part in enumerate(pairwise(np.ravel(exons))):
+                    has_end = part == exons[-side]
+                    slack = np.eye(2)[side] * END_STEP * has_end
+                    right[low:high] |= (
+                        (abs(ends[low:high] - part) <= slack).all(1)
+                        & (is_outer[low:high] == has_end)
+                        & (graph.is_intron[low:high] == number % 2)
+                    )
         return right
 
 
