@@ -9,18 +9,18 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
-from measuring import Usage, added_f1, f1, heading, main, measure, row
+from measuring import Usage, added_f1, f1, genes_in, heading, main, measure, row
 
-from pasif_micro.evaluation.inputs import read_genes
 from pasif_micro.formats.fasta import read_genome
 from pasif_micro.formats.gff import read_rows
-from pasif_micro.genes import Transcript, introns_of
+from pasif_micro.genes import Transcript, clipped, introns_of
 
 PEER_MODELS = {
     "arabidopsis": ("arabidopsis", "A.thaliana"),
     "fly": ("fly", "D.melanogaster"),
     "worm": ("caenorhabditis", "C.elegans"),
     "human": ("human", "mam46"),
+    "mouse": ("human", "mam46"),
 }
 SPECIES = tuple(PEER_MODELS)
 AUGUSTUS_MODES = {
@@ -30,10 +30,8 @@ AUGUSTUS_MODES = {
 }
 
 
-def search(data: Path, species: str, out: Path, *options: object) -> Usage:
-    return measure(
-        "isoform-search", data / species / "test.fa.gz", "--threads", 1, "-o", out, *options
-    )
+def search(folder: Path, out: Path, *options: object) -> Usage:
+    return measure("isoform-search", folder / "test.fa.gz", "--threads", 1, "-o", out, *options)
 
 
 def augustus_command(species: str, mode: str, genome: Path) -> list[object]:
@@ -93,47 +91,45 @@ def calibration(transcripts: list[Transcript], real: set[object]) -> str:
     return f"{measured:.3f} ({np.mean([error(draw) for draw in draws]):.3f})"
 
 
+def calibrations(predicted: Path, reference: Path) -> list[str]:
+    """Of the primaries, and of the alternatives."""
+    real, genes = structures(reference), genes_in(predicted)
+    groups = [g.primary for g in genes], [t for g in genes for t in g.transcripts[1:]]
+    return [calibration(group, real) if group else "" for group in groups]
+
+
+def structures(path: Path) -> set[object]:
+    return {(t.seqid, t.strand, t.cds) for gene in genes_in(path) for t in gene.transcripts}
+
+
 def isoforms(data: Path, work: Path) -> None:
     heading(
-        *(
-            "Species",
-            "Gene",
-            "Transcript",
-            "Transcript, primaries",
-            "Alternatives",
-            "Extra, sensitive",
-        ),
-        *(
-            "Added, longest",
-            "Added, random",
-            "ECE, primaries (chance)",
-            "ECE, alternatives (chance)",
-        ),
+        *("Species", "Gene", "Transcript", "Transcript, primaries", "Extra, sensitive"),
+        *("Added, longest", "Added, random", "ECE, primaries (chance)"),
+        *("ECE, alternatives (chance)", "Alternatives right (expected)"),
     )
     for species in SPECIES:
-        reference, scores = data / species / "test.gff3.gz", {}
+        folder, scores = data / species, {}
+        reference, has_given = folder / "test.gff3.gz", (folder / "test.primary.gff3.gz").exists()
         for preset in ("primary", "balanced", "sensitive"):
             out = work / f"{species}.{preset}.gff3"
-            search(data, species, out, "--species", species, "--preset", preset)
+            search(folder, out, "--species", species, "--preset", preset)
             scores[preset] = f1(out, reference)
-        real = {(t.seqid, t.strand, t.cds) for g in read_genes(reference) for t in g.transcripts}
-        genes = read_genes(work / f"{species}.sensitive.gff3")
-        groups = [g.primary for g in genes], [t for g in genes for t in g.transcripts[1:]]
+        real, others = (
+            structures(reference),
+            [t for g in genes_in(out) for t in g.transcripts[1:]],
+        )
+        right = sum((t.seqid, t.strand, t.cds) in real for t in others)
         row(
-            *(
-                species,
-                scores["balanced"]["gene"],
-                scores["balanced"]["transcript"],
-                scores["primary"]["transcript"],
-            ),
-            sum(len(g.transcripts) - 1 for g in read_genes(work / f"{species}.balanced.gff3")),
-            scores["sensitive"]["extra"],
-            *added_f1(data / species, work, "--species", species),
-            *(calibration(group, real) for group in groups),
+            *(species, scores["balanced"]["gene"], scores["balanced"]["transcript"]),
+            *(scores["primary"]["transcript"], scores["sensitive"]["extra"]),
+            *(added_f1(folder, work, "--species", species) if has_given else ("", "")),
+            *calibrations(out, reference),
+            f"{right} ({sum(t.probability for t in others):.0f})",
         )
 
     def introns(preset: str, isoforms: slice) -> set[tuple[object, ...]]:
-        genes = read_genes(work / f"arabidopsis.{preset}.gff3")
+        genes = genes_in(work / f"arabidopsis.{preset}.gff3")
         return {
             (t.seqid, t.strand, *i)
             for g in genes
@@ -152,16 +148,16 @@ def false_genes(data: Path, work: Path) -> None:
     """A false gene overlaps no annotated CDS on its strand."""
     heading("Species", "Weak genes", "Genes", "False", "False, one exon", "False, in repeats")
     for species in SPECIES:
-        real = read_genes(data / species / "test.gff3.gz")
+        real = genes_in(data / species / "test.gff3.gz")
         spans = [(gene.seqid, gene.strand, *gene.coding_span) for gene in real]
         for name, options in (("dropped", []), ("kept", ["--keep-weak-genes"])):
-            search(data, species, work / "genes.gff3", "--species", species, *options)
-            genes = read_genes(work / "genes.gff3")
+            search(data / species, work / "genes.gff3", "--species", species, *options)
+            genes = genes_in(work / "genes.gff3")
             false = [
                 g
                 for g in genes
                 if not any(
-                    (g.seqid, g.strand) == s[:2] and g.start < s[3] and s[2] < g.end for s in spans
+                    (g.seqid, g.strand) == s[:2] and clipped([g.coding_span], *s[2:]) for s in spans
                 )
             ]
             in_repeats = sum(float(g.attributes["repeat_overlap"][0]) >= 0.5 for g in false)
@@ -175,23 +171,20 @@ def false_genes(data: Path, work: Path) -> None:
             )
 
 
-def transfer(data: Path, work: Path) -> None:
-    """Gene F1 of every model on every species."""
-    genomes = [*SPECIES, "zymoseptoria"]
-    heading("Model", *genomes)
-    for model in SPECIES:
-        figures = []
-        for species in genomes:
-            search(data, species, work / "genes.gff3", "--species", model)
-            figures.append(f1(work / "genes.gff3", data / species / "test.gff3.gz")["gene"])
-        row(model, *figures)
+def utrs(data: Path, work: Path) -> None:
+    heading("Genome", "Model", "Evidence", "5' ends", "3' ends", "UTR introns")
+    sets = [(data / name, name) for name in ("arabidopsis", "fly", "worm", "human", "mouse")]
+    for folder, species in [*sets, (data / "unseen" / "populus", None)]:
+        for hints in (None, *folder.glob("test.hints.gff.gz")):
+            options = ["--species", species] * bool(species) + ["--evidence", hints] * bool(hints)
+            search(folder, work / "genes.gff3", *options)
+            scores = f1(work / "genes.gff3", folder / "test.gff3.gz")
+            figures = (
+                scores.get(k, "") for k in ("five_prime_end", "three_prime_end", "utr_intron")
+            )
+            row(folder.name, species or "none", "RNA-seq" if hints else "none", *figures)
 
 
 if __name__ == "__main__":
-    sections = {
-        "peers": peers,
-        "isoforms": isoforms,
-        "false-genes": false_genes,
-        "transfer": transfer,
-    }
+    sections = {"peers": peers, "isoforms": isoforms, "false-genes": false_genes, "utrs": utrs}
     main(__doc__, sections | {"all-peers": lambda data, work: peers(data, work, SPECIES)}, sections)

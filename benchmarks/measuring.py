@@ -11,7 +11,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pasif_micro.evaluation.inputs import read_genes
-from pasif_micro.evaluation.metrics import evaluate
+from pasif_micro.evaluation.metrics import Accuracy, LenientAccuracy, evaluate
+from pasif_micro.evaluation.utrs import utr_levels
+from pasif_micro.genes import Gene
 
 Section = Callable[[Path, Path], None]
 
@@ -39,10 +41,19 @@ def measure(*command: object, stdout: Path | None = None) -> Usage:
     return Usage(user + system, wall, round(kilobytes / 1024))
 
 
+def genes_in(path: Path) -> list[Gene]:
+    return read_genes(path).genes
+
+
+def levels_of(
+    predicted: Path, reference: Path, given: Path | None = None
+) -> dict[str, Accuracy | LenientAccuracy]:
+    ours, theirs = genes_in(predicted), genes_in(reference)
+    return evaluate(ours, theirs, genes_in(given) if given else None) | utr_levels(ours, theirs)
+
+
 def f1(predicted: Path, reference: Path, given: Path | None = None) -> dict[str, float]:
-    levels = evaluate(
-        read_genes(predicted), read_genes(reference), read_genes(given) if given else None
-    )
+    levels = levels_of(predicted, reference, given)
     return {level: accuracy.figures()["f1"] for level, accuracy in levels.items()}
 
 

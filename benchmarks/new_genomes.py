@@ -5,10 +5,8 @@ DATA/unseen/SPECIES/test.* hold those. The peer is Debian's augustus, with augus
 
 from pathlib import Path
 
-from accuracy import PEER_MODELS, augustus_command, calibration, search, unpacked
-from measuring import f1, heading, main, measure, row
-
-from pasif_micro.evaluation.inputs import read_genes
+from accuracy import PEER_MODELS, augustus_command, calibration, search, structures, unpacked
+from measuring import f1, genes_in, heading, main, measure, row
 
 # AUGUSTUS's model of a relative, and of the same genus.
 UNSEEN = {
@@ -24,7 +22,7 @@ def unseen(data: Path, work: Path) -> None:
     for species, peer_models in UNSEEN.items():
         folder, out = data / "unseen" / species, work / "genes.gff3"
         genome, megabases = unpacked(folder, work)
-        used = search(folder.parent, species, out)
+        used = search(folder, out)
         figures: list[object] = [f1(out, folder / "test.gff3.gz")["gene"]]
         for model in peer_models:
             if model:
@@ -43,14 +41,13 @@ def adapting(data: Path, work: Path) -> None:
         model, out, reference = work / "model.pasif", work / "genes.gff3", folder / "test.gff3.gz"
 
         def scores(*options: object, folder: Path = folder, out: Path = out) -> dict[str, float]:
-            search(folder.parent, folder.name, out, *options)
+            search(folder, out, *options)
             return f1(out, folder / "test.gff3.gz")
 
         measure("model-adapt", folder / "test.fa.gz", "--threads", 1, "-o", model)
         general, balanced = scores("--species", "general"), scores("--model", model)
         sensitive = scores("--model", model, "--preset", "sensitive")
-        primaries, known = [gene.primary for gene in read_genes(out)], read_genes(reference)
-        real = {(t.seqid, t.strand, t.cds) for gene in known for t in gene.transcripts}
+        primaries, real = [gene.primary for gene in genes_in(out)], structures(reference)
         right = sum((t.seqid, t.strand, t.cds) in real for t in primaries)
         row(
             *(folder.name, general["gene"], balanced["gene"]),

@@ -4,9 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from measuring import added_f1, f1, heading, main, measure, row
+from measuring import added_f1, f1, genes_in, heading, main, measure, row
 
-from pasif_micro.evaluation.inputs import read_genes
 from pasif_micro.formats.gene_writer import write_genes
 
 COLUMNS = ("Training", "Wall s", "CPU s", "Peak MB", "Gene F1", "Transcript F1", "Alternatives")
@@ -19,7 +18,7 @@ def train(name: str, folder: Path, work: Path, genes: Path | None, *options: obj
     used = measure("model-train", *inputs, "--threads", 1, "-o", model, *options)
     measure("isoform-search", folder / "test.fa.gz", "--model", model, "-o", out)
     scores = f1(out, folder / "test.gff3.gz")
-    alternatives = sum(len(gene.transcripts) - 1 for gene in read_genes(out))
+    alternatives = sum(len(gene.transcripts) - 1 for gene in genes_in(out))
     heading(*COLUMNS)
     row(
         name,
@@ -34,7 +33,7 @@ def train(name: str, folder: Path, work: Path, genes: Path | None, *options: obj
 
 
 def sample(folder: Path, work: Path, count: int) -> Path:
-    genes = read_genes(folder / "train.gff3.gz")
+    genes = genes_in(folder / "train.gff3.gz")
     chosen = np.sort(np.random.default_rng(0).choice(len(genes), count, replace=False))
     write_genes(work / "sample.gff3", [genes[index] for index in chosen])
     return work / "sample.gff3"
@@ -51,7 +50,7 @@ def classic(data: Path, work: Path) -> None:
 def sparse(data: Path, work: Path) -> None:
     """A random fifth of the genes, from random weights: the bundled ones have seen the rest."""
     folder = data / "arabidopsis"
-    count = len(read_genes(folder / "train.gff3.gz")) // 5
+    count = len(genes_in(folder / "train.gff3.gz")) // 5
     train("sparse", folder, work, sample(folder, work, count), "--from", "none")
 
 
@@ -84,14 +83,14 @@ def no_alternatives(data: Path, work: Path) -> None:
     }
     for name, options in searches.items():
         measure("isoform-search", folder / "test.fa.gz", "--model", model, "-o", out, *options)
-        genes = read_genes(out)
+        genes = genes_in(out)
         row(name, len(genes), sum(len(gene.transcripts) > 1 for gene in genes))
 
 
 def one_isoform(data: Path, work: Path) -> None:
     """Worm with each gene's longest CDS alone."""
     folder, cut = data / "worm", work / "one-isoform.gff3"
-    genes = read_genes(folder / "train.gff3.gz")
+    genes = genes_in(folder / "train.gff3.gz")
     write_genes(
         cut,
         [replace(g, transcripts=(max(g.transcripts, key=lambda t: t.cds_length),)) for g in genes],

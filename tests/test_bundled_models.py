@@ -29,7 +29,7 @@ def agrees(predicted, known):
 def test_known_genes_are_found_exactly(species):
     (genome, genes), least = KNOWN[species]
     sequences = read_genome(genome)
-    known = [t for gene in read_genes(genes, sequences) for t in gene.transcripts]
+    known = [t for gene in read_genes(genes, sequences).genes for t in gene.transcripts]
     found = pasif_micro.predict(pasif_micro.Model.bundled(species), sequences)
     assert sum(any(agrees(gene.primary, t) for t in known) for gene in found) >= least
 

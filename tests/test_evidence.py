@@ -7,7 +7,6 @@ import socket
 import subprocess
 from collections import Counter
 
-import numpy as np
 import pysam
 import pytest
 from support import (
@@ -27,11 +26,11 @@ from support import (
     write,
 )
 
+from pasif_micro.dna import genetic_code
 from pasif_micro.errors import FormatError
-from pasif_micro.evidence.columns import read_evidence
 from pasif_micro.formats.annotation import read_annotation
-from pasif_micro.formats.fasta import read_genome
 from pasif_micro.genes import introns_of
+from pasif_micro.prediction.informants import evidence_for
 from pasif_micro.training.corpus.culling import load_corpus
 from pasif_micro.training.corpus.junctions import with_junctions
 
@@ -149,9 +148,9 @@ def test_a_stated_strand_wins_and_an_intron_with_no_motif_has_none(tmp_path):
     odd = [(first, last, "-", 2), (first + 1, last + 1, ".", 3)]
     file = write(tmp_path / "file", in_form("GFF", odd + introns[1:]))
     assert collected(file, genome=genome) == table_of(odd + introns[1:])
-    evidence = read_evidence([file], read_genome(genome))
-    assert first in evidence.on("s", "+").introns.start
-    assert LENGTH - last - 1 in evidence.on("s", "-").introns.start
+    strands = evidence_for(genome, file, genetic_code(1)).strands
+    assert strands["s", "+"].intron_counts[first, last + 1] == (3, 0)
+    assert strands["s", "-"].intron_counts[LENGTH - last - 1, LENGTH - first] == (3, 0)
 
 
 @pytest.mark.parametrize("bam", [SHORT, LONG])
@@ -279,21 +278,16 @@ def test_columns_run_along_each_strand(tmp_path):
     Chr1 6900 7200 - read_chain 2 . 7070-7156
     """
     file = write(tmp_path / "table", HEADING + spaced(table))
-    evidence, end = read_evidence([file], read_genome(SMALL_GENOME)), len(small_sequence())
-    near, far = [end - 7383, end - 7232], [end - 7156, end - 7069]
-    expected = (
-        ([near[0], far[0]], [near[1], far[1]], [5, 9], [0, 2]),
-        ([end - 7450, end - 7200], [end - 6799, end - 6899], [4, 2], [1, 0], [0, 2, 3]),
-        ([end - 7232], [end - 7156], [1], [3]),
-        ([], []),
-        ([end - 6917], [2]),
-    )
-    minus = evidence.on("Chr1", "-")
-    for columns, values in zip(minus, expected, strict=True):
-        assert [column.tolist() for column in columns[:5]] == list(values)
-    assert minus.chains.introns.tolist() == [near, far, far]
-    assert np.array_equal(evidence.on("Chr1", "+").starts, [[3759], [4]])
-    assert evidence.on("Chr2", "+").introns.start.size == 0
+    strands, end = evidence_for(SMALL_GENOME, file, genetic_code(1)).strands, len(small_sequence())
+    near, far = (end - 7383, end - 7232), (end - 7156, end - 7069)
+    minus = strands["Chr1", "-"]
+    assert minus.intron_counts == {near: (5, 0), far: (9, 2)}
+    assert [(c.ends.tolist(), c.reads, c.transcripts) for c in minus.support.chains] == [
+        ([end - 7450, *near, *far, end - 6799], 4, 1),
+        ([end - 7200, *far, end - 6899], 2, 0),
+    ]
+    assert minus.support.stops.start.tolist() == [end - 6917]
+    assert strands["Chr1", "+"].support.starts.start.tolist() == [3759]
 
 
 def test_each_file_is_reported(tmp_path):

@@ -89,8 +89,10 @@ class GenesModel:
         return edge_scores(supported.graph, terms, self.evidence_weights)
 
     def find_genes(self, track: Track, pieces: Pieces) -> FoundGenes:
+        return self.genes_in(track, self.graph(track, pieces))
+
+    def genes_in(self, track: Track, graph: Graph) -> FoundGenes:
         """The genes of each piece's best path."""
-        graph = self.graph(track, pieces)
         scores = self.scores(graph)
         if track.support:
             scores += self.evidence_scores(SupportedGraph.of(graph, track.support), scores)

@@ -52,6 +52,11 @@ class Structures(NamedTuple):
         """With each transcript moved by its own amount."""
         return self._replace(position=self.position + np.repeat(shifts, np.diff(self.bounds)))
 
+    def then(self, more: "Structures") -> "Structures":
+        bounds = np.append(self.bounds[:-1], more.bounds + len(self.position))
+        position, kind, phase = map(np.append, self[:3], more[:3])
+        return Structures(position, kind, phase, bounds)
+
     def select(self, chosen: Integers) -> "Structures":
         steps, bounds = select_runs(self.bounds, chosen)
         return Structures(self.position[steps], self.kind[steps], self.phase[steps], bounds)

@@ -8,6 +8,7 @@ import numpy as np
 
 from pasif_micro.dna import MASKED, Bases, Stretch
 from pasif_micro.genes import STRANDS, Chain, Gene, Interval, Region, clipped, merged, oriented
+from pasif_micro.graph.nested import with_nested
 from pasif_micro.graph.windows import Window, segments, windows_of, zone_width
 from pasif_micro.isoforms.isoform import Isoform, likely_isoforms
 from pasif_micro.isoforms.loci import flank_for, loci_of_found
@@ -119,10 +120,11 @@ def _search(
     found = genes_model.find_genes(track, pieces)
     if not len(found.piece):
         return []
+    pieces, found, origin = with_nested(genes_model, track, pieces, found)
     loci = loci_of_found(found, pieces, flank_for(genes_model.max_intron), track.support)
     variants = model.search.search(track, loci, found.structures, found.posterior)
     probability = candidate_probabilities(variants.candidates, model.ranker, model.evidence_ranker)
-    selector, owner = options.selector(model), owner[found.piece]
+    selector, owner = options.selector(model), owner[origin[found.piece]]
     wanted = selector.wanted_alternatives(variants.candidates, probability)
 
     places = np.stack([track.shifts[owner], pieces.begin[found.piece], pieces.end[found.piece]], 1)
