@@ -15,7 +15,7 @@ FLY = DATA / "fly-genome.fa.gz", DATA / "derived" / "fly-genes.gff3.gz"
 HUMAN = DATA / "human.fa.gz", DATA / "human.gff3.gz"
 # The sample data hold no worm, so its model is held to the simplest genes of a plant.
 KNOWN = {"arabidopsis": (PLANT, 21), "fly": (FLY, 15), "worm": (PLANT, 4), "human": (HUMAN, 2)}
-KNOWN["general"] = PLANT, 15
+KNOWN |= {"mouse": (HUMAN, 2), "general": (PLANT, 15)}
 
 
 def agrees(predicted, known):
@@ -38,5 +38,5 @@ def test_known_genes_are_found_exactly(species):
 def test_models_are_whole_and_small(species):
     model = pasif_micro.Model.bundled(species)
     climbing = set() if model.is_general else {"bssm", "imm", "objective"}
-    assert set(model.parts) - {"profile"} == {"net", "graph", "ranker", *climbing}
+    assert set(model.parts) - {"profile"} == {"net", "graph", "utrs", "ranker", *climbing}
     assert (BUNDLED / f"{species}.pasif").stat().st_size < 4_000_000

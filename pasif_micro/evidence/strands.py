@@ -14,6 +14,7 @@ from pasif_micro.evidence.placing import SPLICE_MOTIFS
 from pasif_micro.formats.evidence.tally import CHAINS, INTRONS, Finding, Kind, Tally
 from pasif_micro.genes import Chain, Interval, Transcript, introns_of, oriented
 from pasif_micro.sensors.support import (
+    CLEAR_LEVEL,
     LAYER_COUNT,
     LEVELS_AN_OCTAVE,
     Codons,
@@ -93,6 +94,12 @@ class StrandEvidence:
         )
         introns = Introns(start, end, reads, proteins, is_firm)
         return Support(introns, starts, stops, layers, self._chains())
+
+    def spans(self, interval: Interval) -> bool:
+        """Whether one clear junction holds all of it."""
+        start, end, reads, proteins, is_firm = self.support.introns
+        is_clear = is_firm & (np.maximum(reads, proteins) >= CLEAR_LEVEL)
+        return bool((is_clear & (start <= interval[0]) & (interval[1] <= end)).any())
 
     def _has_motif(self, start: Integers, end: Integers) -> NDArray[np.bool_]:
         places = np.stack([start, start + 1, end - 2, end - 1]).clip(0, self._whole.end - 1)

@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from pasif_micro.graph.edges import Edge
+from pasif_micro.graph.edges import Edge, Graph
 from pasif_micro.graph.sites import IS_SPLICE, Flags, Floats, Integers
 from pasif_micro.graph.supported import SupportedGraph
-from pasif_micro.graph.terms import Term, by_kind
+from pasif_micro.graph.terms import Term, Weights, by_kind, edge_scores
 from pasif_micro.kinds import Site
-from pasif_micro.sensors.support import LEVELS_AN_OCTAVE
+from pasif_micro.sensors.support import CLEAR_LEVEL, LEVELS_AN_OCTAVE, Support
 
 _OCTAVES = 11  # the first is for none, and the last for any more
+_MOST_DOUBT = 10.0
 _BY_COUNT = by_kind(Edge, 0, 3.0, _OCTAVES, steps=0.4)
 _BY_RATIO = by_kind(Edge, 0, 2.0, 2 * _OCTAVES, steps=0.3)
 _BY_EDGE = by_kind(Edge, 0, 0.5)
@@ -28,6 +29,24 @@ def octaves(levels: Integers) -> Integers:
     return np.minimum(
         (levels + LEVELS_AN_OCTAVE - 2) // LEVELS_AN_OCTAVE + (levels > 0), _OCTAVES - 1
     )
+
+
+def with_doubt_capped(supported: SupportedGraph, scores: Floats) -> Floats:
+    """The DNA's doubt of an intron grows with its length, past what any reads could outweigh."""
+    graph, _, support = supported
+    is_clear = graph.is_intron & (np.maximum(support.reads, support.proteins) >= CLEAR_LEVEL)
+    return np.where(is_clear, scores.clip(min=-_MOST_DOUBT), scores)
+
+
+def informed_scores(
+    graph: Graph, support: Support | None, scores: Floats, weights: Weights
+) -> Floats:
+    """Those from the DNA, with what evidence adds."""
+    if support is None:
+        return scores
+    supported = SupportedGraph.of(graph, support)
+    scores = with_doubt_capped(supported, scores)
+    return scores + edge_scores(graph, evidence_terms(supported, scores), weights)
 
 
 def evidence_terms(

@@ -14,7 +14,7 @@ from pasif_micro.graph.edges import Graph
 from pasif_micro.graph.gene_terms import TABLES, gene_terms
 from pasif_micro.graph.sites import IS_REAL, Floats, Floors, Integers, Pieces, find_sites
 from pasif_micro.graph.structures import Structures, genes_along
-from pasif_micro.graph.supported import SupportedGraph, admit, firm_sites
+from pasif_micro.graph.supported import admit, firm_sites
 from pasif_micro.graph.terms import Term, Weights, combined, edge_scores, stored_weights
 from pasif_micro.sensors.profile import GENOME_KINDS, NO_PROFILE, Profile
 from pasif_micro.sensors.track import Track
@@ -84,18 +84,14 @@ class GenesModel:
         """From the DNA alone."""
         return edge_scores(graph, self.terms(graph), self.weights)
 
-    def evidence_scores(self, supported: SupportedGraph, scores: Floats) -> Floats:
-        terms = evidence_terms.evidence_terms(supported, scores)
-        return edge_scores(supported.graph, terms, self.evidence_weights)
-
     def find_genes(self, track: Track, pieces: Pieces) -> FoundGenes:
         return self.genes_in(track, self.graph(track, pieces))
 
     def genes_in(self, track: Track, graph: Graph) -> FoundGenes:
         """The genes of each piece's best path."""
-        scores = self.scores(graph)
-        if track.support:
-            scores += self.evidence_scores(SupportedGraph.of(graph, track.support), scores)
+        scores = evidence_terms.informed_scores(
+            graph, track.support, self.scores(graph), self.evidence_weights
+        )
         decoding = decode(graph, scores)
         genes = genes_along(graph, best_edges(graph, decoding))
         # The chance of the last edge, times that of having come along each one before it.

@@ -1,11 +1,11 @@
 """Where decoding starts and stops.
 
 A long strand has zones at fixed distances from its 5' end, and is cut once in each, in the widest
-space between the genes found there. So the sequence alone decides the segments, and a window is
-only a choice of how many of them to hold in memory at once.
+space between the genes found there. So sequence and evidence alone decide the segments, and a
+window is only a choice of how many of them to hold in memory at once.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -15,11 +15,10 @@ from pasif_micro.dna import Stretch
 from pasif_micro.genes import Interval, clipped, introns_of, merged, oriented
 from pasif_micro.graph.genes_model import GenesModel
 from pasif_micro.graph.sites import Integers, Pieces
-from pasif_micro.sensors.support import Layer, Support, level_of
+from pasif_micro.sensors.support import CLEAR_LEVEL, Layer, Support
 from pasif_micro.sensors.track import TILE, Track
 
 _ZONES_APART = 10
-_CLEAR_JUNCTION = level_of(3)
 
 
 class Window(NamedTuple):
@@ -39,7 +38,11 @@ def zone_width(max_intron: int) -> int:
 
 
 def windows_of(
-    region: Stretch, zone: int, size: int, wanted: Sequence[Interval] | None
+    region: Stretch,
+    zone: int,
+    size: int,
+    wanted: Sequence[Interval] | None,
+    is_in_intron: Callable[[Interval], bool],
 ) -> list[Window]:
     """Windows of about `size` over a region, or over its segments that touch `wanted`."""
     seqid, sequence, strand, start, end = region
@@ -47,11 +50,12 @@ def windows_of(
     if end - start < spacing and wanted is None:
         return [Window(region, [(start, start), (end, end)])]
     first = -(-(start + zone) // spacing) * spacing
-    borders = [
-        (start, start),
-        *((at, at + zone) for at in range(first, end - 2 * zone, spacing)),
-        (end, end),
-    ]
+    borders, was_dropped = [(start, start)], False
+    for at in range(first, end - 2 * zone, spacing):
+        # Never two in a row, or false junctions could make a whole chromosome one segment.
+        was_dropped = not was_dropped and is_in_intron((at, at + zone))
+        borders += [(at, at + zone)] * (not was_dropped)
+    borders.append((end, end))
     on_strand = None if wanted is None else oriented(wanted, strand, len(sequence))
     runs: list[list[Interval]] = []
     for left, right in pairwise(borders):
@@ -89,7 +93,7 @@ def segments(model: GenesModel, track: Track, windows: Sequence[Window]) -> tupl
 def _spanned(support: Support) -> list[Interval]:
     """Where junctions lie that may be introns of genes which a zone has half in view."""
     starts, levels = support.layers
-    cells = np.flatnonzero(levels[:-1, Layer.SPANNING_READS] >= _CLEAR_JUNCTION)
+    cells = np.flatnonzero(levels[:-1, Layer.SPANNING_READS] >= CLEAR_LEVEL)
     return list(zip(starts[cells].tolist(), starts[cells + 1].tolist(), strict=True))
 
 

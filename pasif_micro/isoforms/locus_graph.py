@@ -29,7 +29,7 @@ from pasif_micro.graph.sites import (
 )
 from pasif_micro.graph.structures import Structures
 from pasif_micro.graph.supported import SupportedGraph, admit, firm_sites
-from pasif_micro.graph.terms import Table, Term, by_kind
+from pasif_micro.graph.terms import Table, Term, by_kind, edge_scores
 from pasif_micro.isoforms.candidates import LocusSites, Steps, latest
 from pasif_micro.isoforms.locus_support import chain_frames
 from pasif_micro.kinds import Site
@@ -110,7 +110,9 @@ class Loci:
         self.supported, self.evidence_scores = None, np.zeros(len(self.gene_scores))
         if track.support:
             self.supported = SupportedGraph.of(self.graph, track.support)
-            self.evidence_scores = model.evidence_scores(self.supported, self.gene_scores)
+            self.gene_scores = evidence_terms.with_doubt_capped(self.supported, self.gene_scores)
+            terms = evidence_terms.evidence_terms(self.supported, self.gene_scores)
+            self.evidence_scores = edge_scores(self.graph, terms, model.evidence_weights)
         self.references, self.followed = self.follow(references, numbers)
 
         # The reference's frame between each site and the next, or -1 outside its exons.

@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -58,7 +59,7 @@ def search_genome(
     def size(task: _Task) -> int:
         return task.window.stretch.end - task.window.stretch.start
 
-    tasks = _tasks(model, genome, options, loci, ranges, tally or Tally())
+    tasks = _tasks(model, genome, options, loci, ranges, informants, tally or Tally())
     jobs = batched(tasks, size, min(options.window, _SMALL_JOB))
     waiting: list[tuple[SortKey, Gene]] = []
     with progress("searching", "b") as bar:
@@ -78,6 +79,7 @@ def _tasks(
     options: Options,
     loci: Sequence[Region] | None,
     ranges: Sequence[Region] | None,
+    informants: Informants,
     tally: Tally,
 ) -> Iterator[_Task]:
     zone = zone_width(model.search.genes.max_intron)
@@ -92,10 +94,10 @@ def _tasks(
             regions = in_loci.on(seqid, length, strand) if in_loci else ((0, length),)
             searched += regions
             for start, end in oriented(regions, strand, length):
-                if end - start >= MIN_CDS:
-                    windows += windows_of(
-                        Stretch(seqid, sequence, strand, start, end), zone, size, wanted
-                    )
+                if end - start >= MIN_CDS and wanted != ():
+                    region = Stretch(seqid, sequence, strand, start, end)
+                    is_in_intron = partial(informants.is_in_intron, seqid, strand)
+                    windows += windows_of(region, zone, size, wanted, is_in_intron)
         for span in merged(searched):
             for start, end in [span] if wanted is None else clipped(wanted, *span):
                 for low in range(start, end, _COUNTED_AT_ONCE):

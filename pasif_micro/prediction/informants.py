@@ -10,7 +10,7 @@ from pasif_micro.evidence.placing import collect
 from pasif_micro.evidence.strands import Evidence
 from pasif_micro.formats.files import FilePath
 from pasif_micro.formats.intron_support import INTRON_PROTEINS, INTRON_READS
-from pasif_micro.genes import Transcript, introns_of, oriented
+from pasif_micro.genes import Interval, Transcript, introns_of, oriented
 from pasif_micro.prediction.arguments import files_of
 from pasif_micro.prediction.inputs import GenomeSource, whole
 from pasif_micro.sensors.scores import Sensors
@@ -26,6 +26,10 @@ class Informants(NamedTuple):
     def track(self, sensors: Sensors, stretches: Sequence[Stretch]) -> Track:
         track = score_stretches(sensors, stretches, self.signals)
         return with_evidence(track, stretches, self.evidence)
+
+    def is_in_intron(self, seqid: str, strand: str, interval: Interval) -> bool:
+        own = self.evidence.strands.get((seqid, strand)) if self.evidence else None
+        return own is not None and own.spans(interval)
 
     def with_support(self, transcript: Transcript, length: int) -> Transcript:
         """With the reads and the proteins of each intron, on a sequence of `length`."""

@@ -21,6 +21,9 @@ def level_of(counts: ArrayLike) -> Integers:
     return np.where(np.greater(counts, 0), 1 + np.rint(LEVELS_AN_OCTAVE * octaves), 0).astype(int)
 
 
+CLEAR_LEVEL = int(level_of(3))  # fewer reads are often one mistake of an aligner
+
+
 class Introns(NamedTuple):
     """In order of start, and then of end."""
 

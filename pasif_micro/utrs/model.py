@@ -12,7 +12,6 @@ from pasif_micro.graph.decoding import best_edges, decode
 from pasif_micro.graph.edges import Graph
 from pasif_micro.graph.genes_model import factors_of, owners_of
 from pasif_micro.graph.sites import Floats, Integers, site_keys
-from pasif_micro.graph.supported import SupportedGraph
 from pasif_micro.graph.terms import Weights, combined, edge_scores, stored_weights
 from pasif_micro.kinds import names
 from pasif_micro.sensors.profile import Profile
@@ -51,20 +50,14 @@ class UtrModel:
         for_evidence = stored_weights(evidence, "utrs", evidence_terms.TABLES) if evidence else {}
         return cls(weights, min_intron, for_evidence)
 
-    def scores(self, track: Track, flanks: Flanks, graph: Graph) -> Floats:
-        """From the DNA alone."""
-        return edge_scores(graph, utr_terms(track, flanks, graph), self.weights[flanks.side])
-
     def find(self, track: Track, flanks: Flanks) -> list[Chain]:
         """The exons of each flank, with its base of the CDS. Empty where it has no room."""
         found: list[list[tuple[int, int]]] = [[] for _ in flanks.begin]
         if not found or flanks.side not in self.weights:
             return [()] * len(found)
         graph = flank_graph(track, flanks, self.min_intron)
-        scores = self.scores(track, flanks, graph)
-        if track.support:
-            terms = evidence_terms.evidence_terms(SupportedGraph.of(graph, track.support), scores)
-            scores += edge_scores(graph, terms, self.evidence_weights)
+        scores = edge_scores(graph, utr_terms(track, flanks, graph), self.weights[flanks.side])
+        scores = evidence_terms.informed_scores(graph, track.support, scores, self.evidence_weights)
         decoding = decode(graph, scores)
         kept = np.union1d(
             np.flatnonzero(decoding.posterior > _LEAST_POSTERIOR), best_edges(graph, decoding)

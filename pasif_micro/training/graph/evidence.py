@@ -83,6 +83,7 @@ def _supported(
     assert batch.track.support
     scores = edge_scores(labelled.graph, labelled.terms, weights)
     supported = SupportedGraph.of(labelled.graph, batch.track.support)
+    scores = evidence_terms.with_doubt_capped(supported, scores)
     return _beside(labelled, scores, evidence_terms.evidence_terms(supported, scores), weight)
 
 
