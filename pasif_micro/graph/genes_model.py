@@ -14,7 +14,7 @@ from pasif_micro.graph.edges import Graph
 from pasif_micro.graph.gene_terms import TABLES, gene_terms
 from pasif_micro.graph.sites import IS_REAL, Floats, Floors, Integers, Pieces, find_sites
 from pasif_micro.graph.structures import Structures, genes_along
-from pasif_micro.graph.supported import SupportedGraph, admit, firm_sites
+from pasif_micro.graph.supported import admit, firm_sites
 from pasif_micro.graph.terms import Term, Weights, combined, edge_scores, stored_weights
 from pasif_micro.sensors.profile import GENOME_KINDS, NO_PROFILE, Profile
 from pasif_micro.sensors.track import Track
@@ -23,7 +23,14 @@ _FLOORS = Floors(start=-7.5, stop=-8.5, splice=-7.0)
 _PHASE_FLOOR = -8.5
 _PAIR_FLOOR = -10.0
 _END_STRENGTH = 0.0
-OWNERS = ("genes", *(f"genes_if_{kind}" for kind in GENOME_KINDS))  # of weights, in a model file
+
+
+def owners_of(name: str) -> tuple[str, ...]:
+    """The names in a model file of a set of weights, and of its slopes."""
+    return (name, *(f"{name}_if_{kind}" for kind in GENOME_KINDS))
+
+
+OWNERS = owners_of("genes")
 
 
 def factors_of(profile: Profile) -> tuple[float, ...]:
@@ -77,16 +84,14 @@ class GenesModel:
         """From the DNA alone."""
         return edge_scores(graph, self.terms(graph), self.weights)
 
-    def evidence_scores(self, supported: SupportedGraph, scores: Floats) -> Floats:
-        terms = evidence_terms.evidence_terms(supported, scores)
-        return edge_scores(supported.graph, terms, self.evidence_weights)
-
     def find_genes(self, track: Track, pieces: Pieces) -> FoundGenes:
+        return self.genes_in(track, self.graph(track, pieces))
+
+    def genes_in(self, track: Track, graph: Graph) -> FoundGenes:
         """The genes of each piece's best path."""
-        graph = self.graph(track, pieces)
-        scores = self.scores(graph)
-        if track.support:
-            scores += self.evidence_scores(SupportedGraph.of(graph, track.support), scores)
+        scores = evidence_terms.informed_scores(
+            graph, track.support, self.scores(graph), self.evidence_weights
+        )
         decoding = decode(graph, scores)
         genes = genes_along(graph, best_edges(graph, decoding))
         # The chance of the last edge, times that of having come along each one before it.

@@ -2,12 +2,14 @@
 
 import heapq
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from pasif_micro.dna import MASKED, Bases, Stretch
 from pasif_micro.genes import STRANDS, Chain, Gene, Interval, Region, clipped, merged, oriented
+from pasif_micro.graph.nested import with_nested
 from pasif_micro.graph.windows import Window, segments, windows_of, zone_width
 from pasif_micro.isoforms.isoform import Isoform, likely_isoforms
 from pasif_micro.isoforms.loci import flank_for, loci_of_found
@@ -20,7 +22,9 @@ from pasif_micro.prediction.options import Options
 from pasif_micro.prediction.scatter import as_split
 from pasif_micro.prediction.tally import Tally
 from pasif_micro.prediction.transcripts import gene_id, transcript_of
+from pasif_micro.prediction.whole_transcripts import ReportedGene, with_utrs
 from pasif_micro.running import in_order, progress
+from pasif_micro.utrs.flanks import reach_for
 
 _SMALL_JOB = 500_000
 _COUNTED_AT_ONCE = 1 << 22
@@ -47,7 +51,7 @@ def search_genome(
 ) -> Iterator[Gene]:
     """Genes in order of sequence and start. With `ranges`, only those that start in one."""
     model = model.for_evidence if informants.evidence else model
-    model.sensors, model.search, options.selector(model)
+    model.sensors, model.search, model.utrs, options.selector(model)
 
     def work(job: list[_Task]) -> tuple[list[_Task], list[tuple[SortKey, Gene]]]:
         return job, _search(model, job, options, informants)
@@ -55,7 +59,7 @@ def search_genome(
     def size(task: _Task) -> int:
         return task.window.stretch.end - task.window.stretch.start
 
-    tasks = _tasks(model, genome, options, loci, ranges, tally or Tally())
+    tasks = _tasks(model, genome, options, loci, ranges, informants, tally or Tally())
     jobs = batched(tasks, size, min(options.window, _SMALL_JOB))
     waiting: list[tuple[SortKey, Gene]] = []
     with progress("searching", "b") as bar:
@@ -75,6 +79,7 @@ def _tasks(
     options: Options,
     loci: Sequence[Region] | None,
     ranges: Sequence[Region] | None,
+    informants: Informants,
     tally: Tally,
 ) -> Iterator[_Task]:
     zone = zone_width(model.search.genes.max_intron)
@@ -89,10 +94,10 @@ def _tasks(
             regions = in_loci.on(seqid, length, strand) if in_loci else ((0, length),)
             searched += regions
             for start, end in oriented(regions, strand, length):
-                if end - start >= MIN_CDS:
-                    windows += windows_of(
-                        Stretch(seqid, sequence, strand, start, end), zone, size, wanted
-                    )
+                if end - start >= MIN_CDS and wanted != ():
+                    region = Stretch(seqid, sequence, strand, start, end)
+                    is_in_intron = partial(informants.is_in_intron, seqid, strand)
+                    windows += windows_of(region, zone, size, wanted, is_in_intron)
         for span in merged(searched):
             for start, end in [span] if wanted is None else clipped(wanted, *span):
                 for low in range(start, end, _COUNTED_AT_ONCE):
@@ -117,18 +122,26 @@ def _search(
     found = genes_model.find_genes(track, pieces)
     if not len(found.piece):
         return []
+    pieces, found, origin = with_nested(genes_model, track, pieces, found)
     loci = loci_of_found(found, pieces, flank_for(genes_model.max_intron), track.support)
     variants = model.search.search(track, loci, found.structures, found.posterior)
     probability = candidate_probabilities(variants.candidates, model.ranker, model.evidence_ranker)
-    selector, owner = options.selector(model), owner[found.piece]
+    selector, owner = options.selector(model), owner[origin[found.piece]]
     wanted = selector.wanted_alternatives(variants.candidates, probability)
 
-    genes = []
+    places = np.stack([track.shifts[owner], pieces.begin[found.piece], pieces.end[found.piece]], 1)
+    reported, origins = [], []
     for locus, isoforms in likely_isoforms(variants, probability, wanted, track.shifts[owner]):
-        task = job[owner[locus]]
-        if not (reported := selector.of_predicted_gene(isoforms)):
-            continue
-        gene = _gene(model, task, isoforms[0].cds, reported, options, informants)
+        if chosen := selector.of_predicted_gene(isoforms):
+            reported.append(ReportedGene(chosen, *places[locus].tolist()))
+            origins.append((job[owner[locus]], isoforms[0].cds))
+    whole = [each.isoforms for each in reported]
+    if model.utrs and not options.no_utrs:
+        whole = with_utrs(model.utrs, track, reported, reach_for(genes_model.max_intron))
+
+    genes = []
+    for (task, anchor), isoforms in zip(origins, whole, strict=True):
+        gene = _gene(model, task, anchor, isoforms, options, informants)
         if task.wanted is None or clipped(task.wanted, gene.start, gene.start + 1):
             genes.append(((task.sequence_number, gene.start, gene.end, gene.strand, gene.id), gene))
     return genes
@@ -144,7 +157,7 @@ def _gene(
 ) -> Gene:
     stretch = task.window.stretch
     name = gene_id(options.id_prefix, stretch, anchor)
-    beside = (isoforms[0].cds, isoforms[0].cds)
+    beside = isoforms[0].cds
     transcripts = tuple(
         transcript_of(
             f"{name}.{number + 1}", isoform, stretch, model.code, beside if number else None

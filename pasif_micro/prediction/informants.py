@@ -9,7 +9,8 @@ from pasif_micro.evidence.on_track import with_evidence
 from pasif_micro.evidence.placing import collect
 from pasif_micro.evidence.strands import Evidence
 from pasif_micro.formats.files import FilePath
-from pasif_micro.genes import Transcript, introns_of, oriented
+from pasif_micro.formats.intron_support import INTRON_PROTEINS, INTRON_READS
+from pasif_micro.genes import Interval, Transcript, introns_of, oriented
 from pasif_micro.prediction.arguments import files_of
 from pasif_micro.prediction.inputs import GenomeSource, whole
 from pasif_micro.sensors.scores import Sensors
@@ -26,6 +27,10 @@ class Informants(NamedTuple):
         track = score_stretches(sensors, stretches, self.signals)
         return with_evidence(track, stretches, self.evidence)
 
+    def is_in_intron(self, seqid: str, strand: str, interval: Interval) -> bool:
+        own = self.evidence.strands.get((seqid, strand)) if self.evidence else None
+        return own is not None and own.spans(interval)
+
     def with_support(self, transcript: Transcript, length: int) -> Transcript:
         """With the reads and the proteins of each intron, on a sequence of `length`."""
         introns = introns_of(transcript.exons or transcript.cds)
@@ -37,9 +42,9 @@ class Informants(NamedTuple):
         reads, proteins = ([*map(str, column)] for column in zip(*found, strict=True))
         attributes = {**transcript.attributes}
         if self.evidence.has_reads:
-            attributes["intron_reads"] = reads
+            attributes[INTRON_READS] = reads
         if self.evidence.has_proteins:
-            attributes["intron_proteins"] = proteins
+            attributes[INTRON_PROTEINS] = proteins
         return replace(transcript, attributes=attributes)
 
 
