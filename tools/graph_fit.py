@@ -65,8 +65,8 @@ def tool(
     alignment: Path | None,
     reference: str | None,
 ) -> None:
-    """Learns how much to believe each sensor and any evidence, and how long exons, introns and UTRs
-    are. It writes the model's parts for the graph, for UTRs and, with evidence, for that too.
+    """Learns how much to believe each sensor, and how long exons and introns are. It also writes a
+    part for UTRs, if the network and the genes both have them, and a part for any evidence.
 
     How isoforms differ is copied from another model, unless you ask for it to be learnt.
     """

@@ -2,8 +2,8 @@
 cwlVersion: v1.2
 class: CommandLineTool
 label: Fit the splice graph's weights to trained sensors
-doc: Learns how much to believe each sensor and any evidence, and how long exons, introns and UTRs
-  are. It writes the model's parts for the graph, for UTRs and, with evidence, for that too. How isoforms
+doc: Learns how much to believe each sensor, and how long exons and introns are. It also writes a
+  part for UTRs, if the network and the genes both have them, and a part for any evidence. How isoforms
   differ is copied from another model, unless you ask for it to be learnt.
 $namespaces:
   edam: http://edamontology.org/
