@@ -94,8 +94,8 @@ def annotate(
             [Path(each) for each in inputs if isinstance(each, str | os.PathLike)],
             [Path(each) for each in (output, proteins, cds) if each],
         )
-        sequences = (staging.file(path) if path else None for path in (proteins, cds))
-        destination = Destination(*sequences, staging.file(output), format, primary_sequences)
+        faa, fna = (staging.file(path) if path else None for path in (proteins, cds))
+        destination = Destination(faa, fna, staging.file(output), format, primary_sequences)
         search_into(destination, genome, model, annotation, **options)
         staging.publish()
 

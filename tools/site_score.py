@@ -44,10 +44,10 @@ def tool(
     probability.
     """
     from pasif_micro import Model, score_sites
-    from pasif_micro.adaptation.choosing import model_for
+    from pasif_micro.adaptation.choosing import setting_for
     from pasif_micro.formats.site_files import write_sites
 
-    chosen, source = model_for(genome, Model.choose(species, model), genetic_code, threads)
+    chosen, source, _ = setting_for(genome, Model.choose(species, model), genetic_code, (), threads)
     sites = score_sites(
         chosen, source, min_probability, threads, chosen.alignment_signals(alignment, reference)
     )

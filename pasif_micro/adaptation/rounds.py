@@ -127,7 +127,8 @@ def _genes_of(
     ]
     track = score_stretches(model.sensors, stretches)
     shifts, origins = track.shifts.tolist(), [_in_genome(each, sample) for each in stretches]
-    track = with_evidence(track, origins, evidence, track.shifts - [o.start for o in origins])
+    starts = np.array([origin.start for origin in origins], np.int64)
+    track = with_evidence(track, origins, evidence, track.shifts - starts)
     spans = [(at, at + each.end, True, True) for at, each in zip(shifts, stretches, strict=True)]
     found = model.search.genes.find_genes(track, Pieces.of(spans))
     for index, piece in enumerate(found.piece.tolist()):

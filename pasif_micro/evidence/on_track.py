@@ -26,7 +26,8 @@ def with_evidence(
         return track
     runs: dict[tuple[str, str, int], tuple[int, int]] = {}
     moves = (track.shifts if shifts is None else shifts).tolist()
-    for (seqid, _, strand, *span), shift in zip(stretches, moves, strict=True):
+    for (seqid, _, strand, start, end), shift in zip(stretches, moves, strict=True):
+        span = (start, end)
         if (seqid, strand) in evidence.strands:
             runs[seqid, strand, shift] = hull(span, runs.get((seqid, strand, shift), span))
     parts = [
@@ -38,7 +39,7 @@ def with_evidence(
     *tables, chains = zip(*parts, strict=True)
     joined: list[Any] = [type(t[0])(*map(np.concatenate, zip(*t, strict=True))) for t in tables]
     joined[0] = rows_of(joined[0], np.lexsort((joined[0].end, joined[0].start)))
-    return track._replace(support=Support(*joined, [each for part in chains for each in part]))
+    return track._replace(support=Support._make([*joined, [c for part in chains for c in part]]))
 
 
 def _moved(support: Support, low: int, high: int, shift: int) -> Support:

@@ -138,7 +138,8 @@ def _painted(strokes: Integers) -> Layers:
     strokes = strokes[:, strokes[2] > 0]
     starts = np.unique(np.append(strokes[:2], -_NEARBY - 1))
     levels = np.zeros((len(starts), LAYER_COUNT), np.int64)
-    _paint(*np.searchsorted(starts, strokes[:2]), strokes[2].copy(), strokes[3].copy(), levels)
+    low, high = np.searchsorted(starts, strokes[:2])
+    _paint(low, high, strokes[2].copy(), strokes[3].copy(), levels)
     return Layers(starts, levels)
 
 

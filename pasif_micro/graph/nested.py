@@ -46,7 +46,7 @@ def with_nested(
     )
     hosts = np.searchsorted(bounds, donors, side="right") - 1
     return (
-        Pieces(*map(np.append, pieces, introns)),
+        Pieces._make(map(np.append, pieces, introns)),
         FoundGenes(
             found.structures.then(nested.structures),
             np.append(found.piece, nested.piece + len(origins)),

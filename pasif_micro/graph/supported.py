@@ -149,7 +149,8 @@ def _edge_support(graph: Graph, support: Support, by_site: SiteSupport) -> EdgeS
     cells = np.searchsorted(layers.start, sites.position, side="right") - 1
     _gather(
         *(graph.left, graph.right, graph.is_exon, graph.is_genic, graph.frame),
-        *(sites.position, IS_SPLICE[sites.kind], cells, *layers, by_site, result),
+        *(sites.position, IS_SPLICE[sites.kind], cells, layers.start, layers.levels),
+        *(by_site, result),
     )
     # So far an intron has the levels of its sites, which may be those of two other junctions.
     maybe = np.flatnonzero(graph.is_intron & (result.reads + result.proteins > 0))

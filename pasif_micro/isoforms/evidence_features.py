@@ -98,7 +98,7 @@ def _of_proteins(candidates: Candidates, support: CandidateSupport) -> dict[str,
 
 def _of_ends(candidates: Candidates, support: CandidateSupport) -> dict[str, Array]:
     """An isoform may begin or end elsewhere because of a junction that is no intron of its CDS."""
-    features = {}
+    features: dict[str, Array] = {}
     for name, levels in support.beside_ends.items():
         features[f"{name}_reads"] = levels / LEVELS_AN_OCTAVE
         features[f"has_{name}"] = levels > 0

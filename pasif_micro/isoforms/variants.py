@@ -93,10 +93,12 @@ class VariantsModel:
         )
         structures = Structures.along(graph, to_nodes)
         if track.support and loci.supported:
+            reads, transcripts = whole_support(structures, track.support.chains)
             support = CandidateSupport(
                 loci.supported.sites,
                 EdgeSupport(*(column[paths.edges] for column in loci.supported.edges)),
-                *whole_support(structures, track.support.chains),
+                reads,
+                transcripts,
                 beside_ends(structures, candidates.reference, track.support.introns),
             )
             candidates = candidates._replace(support=support)

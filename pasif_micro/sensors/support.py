@@ -5,7 +5,7 @@ A count is kept as a level: 0 for none, 1 for one, and `LEVELS_AN_OCTAVE` more f
 
 from collections.abc import Sequence
 from enum import IntEnum
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -75,8 +75,9 @@ class Support(NamedTuple):
     chains: Sequence[WholeChain]  # in order of their first base
 
 
-def rows_of(table: Table, rows: slice | NDArray[np.generic]) -> Table:
-    return type(table)(*(column[rows] for column in table))
+def rows_of(table: Table, rows: slice | Integers | NDArray[np.bool_]) -> Table:
+    columns: list[Any] = [column[rows] for column in table]
+    return type(table)(*columns)
 
 
 def find(keys: Integers, wanted: Integers) -> Integers:

@@ -5,7 +5,7 @@ the CDS, and the candidates for the other stand at even steps from it.
 """
 
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -72,9 +72,9 @@ def flank_graph(track: Track, flanks: Flanks, min_intron: int) -> Graph:
     fixed = [site_keys(number, *each) for each in ((begin, Site.SOURCE), (end, Site.SINK), inner)]
     keys = np.unique(np.concatenate([site_keys(*found[:, :count]), *fixed, *firm[:2]]))
     piece, position, kind = unpacked(keys)
-    nothing = np.zeros((len(keys), 0), np.int64)
+    nothing: Any = np.zeros((len(keys), 0))  # a UTR has no frames
     total, is_forced = np.zeros(len(keys)), np.zeros(len(keys), np.bool_)
-    sites = Sites(keys, piece, position, kind, nothing * 1.0, total, nothing, nothing, is_forced)
+    sites = Sites(keys, piece, position, kind, nothing, total, nothing, nothing, is_forced)
 
     def joined(
         first: Site, last: Site, edge: Edge, shortest: int, longest: int, most: int = len(keys)

@@ -40,7 +40,7 @@ def utr_terms(track: Track, flanks: Flanks, graph: Graph) -> list[Term]:
     length = graph.length * is_genic
     terms = [
         Term("type", graph.type),
-        Term("length", graph.type * _BINS.count + _BINS(length), is_genic * 1.0),
+        Term("length", graph.type * _BINS.count + _BINS(length), is_genic.astype(np.float64)),
     ]
     sums = np.empty((len(sites.kind), 2 * len(_SUMS)), np.int64)
     _sum_states(track.scores, sites.position, sites.kind == Site.SOURCE, int(flanks.side), sums)

@@ -74,8 +74,8 @@ def known_utrs(batch: Batch, side: Side, reach: int) -> KnownUtrs:
                 if transcript.complete and is_shared and 0 < abs(outer - at) <= room:
                     span = (at - 1, outer) if side else (outer, at + 1)
                     rows[at, room].append(clipped(exons, *span))
-    ends, room = np.array(list(rows), np.int64).reshape(-1, 2).T
-    return KnownUtrs(Flanks.beside(side, ends, room), list(rows.values()))
+    ends, rooms = np.array(list(rows), np.int64).reshape(-1, 2).T
+    return KnownUtrs(Flanks.beside(side, ends, rooms), list(rows.values()))
 
 
 def batches_with_utrs(
