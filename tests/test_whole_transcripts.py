@@ -85,10 +85,10 @@ def test_utr_rows_fill_the_exons(dialect):
 
 
 def test_a_utr_stops_at_a_gap_and_at_the_end_of_a_sequence():
-    letters = small_sequence()[3700:5680] + "N" * 100 + small_sequence()[5680:6500]
+    letters = small_sequence()[3500:5680] + "N" * 100 + small_sequence()[5680:6500]
     (gene,) = pasif_micro.predict(ARABIDOPSIS, {"s": letters})
-    assert gene.primary.cds[0][0] == 59 and gene.primary.cds[-1][1] == 1930
-    assert 0 <= gene.start < 59 and 1930 < gene.end <= 1980
+    assert gene.coding_span == (259, 2130)
+    assert 0 <= gene.start < 259 and 2130 < gene.end <= 2180
 
 
 def test_reads_give_a_utr_its_intron(tmp_path):
@@ -138,4 +138,4 @@ def test_the_python_call_writes_what_the_tool_writes(given, tmp_path):
     options = ["--annotation", given] * bool(given)
     search(SMALL_GENOME, *options, "-o", theirs[0], "--proteins", theirs[1])
     assert [path.read_text() for path in ours] == [path.read_text() for path in theirs]
-    assert given or "##sequence-region Chr1 1 100000\n" in ours[0].read_text()
+    assert given or f"##sequence-region Chr1 1 {len(small_sequence())}\n" in ours[0].read_text()

@@ -54,7 +54,6 @@ class GeneSample(NamedTuple):
     intron_bodies: Bases
     intron_lengths: list[int]
     gene_count: int
-    whole_genes: float  # half for each start and each stop
 
 
 def gene_sample(genome: Genome, transcripts: Sequence[Transcript]) -> GeneSample:
@@ -90,7 +89,6 @@ def gene_sample(genome: Genome, transcripts: Sequence[Transcript]) -> GeneSample
         _joined(bodies),
         lengths,
         len(transcripts),
-        sum(t.has_start + t.has_stop for t in transcripts) / 2,
     )
 
 
@@ -98,7 +96,13 @@ def _between(sequence: Bases, strand: str, start: int, end: int) -> Bases:
     return strand_slice(sequence, strand, max(start, 0), max(start, end))
 
 
-def count_profile(genome: Genome, transcripts: Sequence[Transcript], code: GeneticCode) -> Profile:
+def count_profile(
+    genome: Genome,
+    transcripts: Sequence[Transcript],
+    code: GeneticCode,
+    census: Sequence[Transcript] = (),
+) -> Profile:
+    """`census` is for the introns a gene, where `transcripts` were chosen and are not typical."""
     sample = gene_sample(genome, transcripts)
     composition = np.bincount(sample.nearby, minlength=N)[:N] + 1.0
     composition /= composition.sum()
@@ -119,12 +123,8 @@ def count_profile(genome: Genome, transcripts: Sequence[Transcript], code: Genet
     }
     tables = {name: np.clip(table, -_LIMIT, _LIMIT) for name, table in tables.items()}
     tables["lengths"] = _length_log_odds(sample.intron_lengths)[None]
-    facts = _facts(sample)
-    exact = Profile(
-        tables,
-        _constants(facts),
-        facts,
-    )
+    facts = _facts(sample, census or transcripts)
+    exact = Profile(tables, _constants(facts), facts)
     return Profile.from_part(exact.part())  # rounded, as it will be in a file
 
 
@@ -189,13 +189,16 @@ def _gc_share(bases: Bases) -> float:
     return round(float((counts[C] + counts[G]) / max(counts[:N].sum(), 1)), 3)
 
 
-def _facts(sample: GeneSample) -> dict[str, Any]:
-    quantiles = np.quantile([*sample.intron_lengths, *_USUAL_INTRONS], [0.1, 0.5, 0.9])
+def _facts(sample: GeneSample, census: Sequence[Transcript]) -> dict[str, Any]:
+    whole_genes = sum(t.has_start + t.has_stop for t in census) / 2
+    # Where genes have hardly any introns, a few false ones must not set the lengths.
+    usual = _USUAL_INTRONS * max((sample.gene_count - 3 * len(sample.intron_lengths)) // 20, 1)
+    quantiles = np.quantile([*sample.intron_lengths, *usual], [0.1, 0.5, 0.9])
     short, median, long = quantiles.round().astype(int).tolist()
     return {
         "genes": sample.gene_count,
         "introns": len(sample.intron_lengths),
-        "introns_per_gene": round(len(sample.intron_lengths) / max(sample.whole_genes, 1), 2),
+        "introns_per_gene": round(sum(len(t.cds) - 1 for t in census) / max(whole_genes, 1), 2),
         "short_intron": short,
         "median_intron": median,
         "long_intron": long,

@@ -21,7 +21,7 @@ from pasif_micro.prediction.inputs import GenomeSource, batched, sequences_of
 from pasif_micro.running import in_order, progress
 from pasif_micro.sensors.track import score_stretches
 
-FEWEST_GENES = 30
+FEWEST_GENES, _FEWEST_TO_BEGIN = 30, 10
 _JOB_BASES = 200_000
 _SHORTEST_CDS = 240
 _MOST_REPEATED = 0.3  # of a CDS; more is likely to be a transposon's
@@ -36,7 +36,9 @@ class Round(NamedTuple):
     share: float  # of the sample, so that adapting takes no longer than the search itself
 
 
-ROUNDS = (Round(250, 12_000_000, 0.35), Round(1200, 32_000_000, 0.65))
+FIRST, LATER = Round(250, 12_000_000, 0.35), Round(1200, 32_000_000, 0.65)
+_MOST_ROUNDS = 4
+_STILL_GROWING = 1.3  # in coding DNA found; a genome unlike any in training needs more rounds
 _WANTED_GENES = 120  # a round goes past its share to find this many
 
 
@@ -59,17 +61,22 @@ def adapted(
             f"codons are those of code {other.number}; if so, give --genetic-code {other.number}"
         )
     chunks, current = {str(n): chunk for n, chunk in enumerate(sample.chunks)}, model
-    for limits in ROUNDS:
-        found, bases = _search(current, sample, limits, threads, evidence)
-        genes = _surest(found, sample)
-        if len(genes) < FEWEST_GENES:
+    density = 0.0
+    for number in range(_MOST_ROUNDS):
+        found, bases = _search(current, sample, LATER if number else FIRST, threads, evidence)
+        unique = _not_repeated(found, sample)
+        genes = _surest(unique)
+        if len(genes) < (FEWEST_GENES if number else _FEWEST_TO_BEGIN):
             log.warning(
                 f"only {len(genes)} clear genes in {bases / 1e6:.2f} Mb, and adapting needs "
                 f"{FEWEST_GENES}; using {model.name} as it is. Give the whole genome if you can"
             )
             return model
-        profile = count_profile(chunks, genes, model.code)
+        profile = count_profile(chunks, genes, model.code, [each.transcript for each in unique])
         current = model.with_profile(profile)
+        before, density = density, sum(each.transcript.cds_length for each in found) / bases
+        if density < _STILL_GROWING * before:
+            break
     facts = {
         **profile.facts,
         "sample_bases": bases,
@@ -150,11 +157,14 @@ def _in_genome(chunk: Stretch, sample: Sample) -> Stretch:
     return chunk._replace(seqid=seqid, start=start, end=end)
 
 
-def _surest(found: list[Found], sample: Sample) -> list[Transcript]:
+def _not_repeated(found: list[Found], sample: Sample) -> list[Found]:
     def is_repeat(transcript: Transcript) -> bool:
         coding = spliced(sample.chunks[int(transcript.seqid)], transcript.cds, transcript.strand)
         return sample.words.repeated_share(coding) > _MOST_REPEATED
 
-    unique = [each for each in found if not is_repeat(each.transcript)]
-    unique.sort(key=lambda each: -each.confidence)
-    return [each.transcript for each in unique[: round(_SUREST_SHARE * len(unique))]]
+    return [each for each in found if not is_repeat(each.transcript)]
+
+
+def _surest(found: list[Found]) -> list[Transcript]:
+    ranked = sorted(found, key=lambda each: -each.confidence)
+    return [each.transcript for each in ranked[: round(_SUREST_SHARE * len(ranked))]]
