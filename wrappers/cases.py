@@ -126,8 +126,12 @@ TOOL_CASES = {
     "graph-fit": [
         Case(
             "Fits weights to the classic sensors, and to reads",
-            {"genome": "arabidopsis.fa.gz", "genes": "derived/culled.gff3", "part": _SENSORS}
-            | {"evidence": ["arabidopsis-100kb.introns.gff3"]},
+            {
+                "genome": "arabidopsis.fa.gz",
+                "genes": "derived/culled.gff3",
+                "part": _SENSORS,
+                "evidence": ["arabidopsis-100kb.introns.gff3"],
+            },
             {"output": _parts("graph", "evidence")},
         )
     ],
