@@ -60,6 +60,8 @@ FITTING_SYNTHETIC = [
     for introns in ("fly", "oryza_sativa")
 ]
 GENE_BONUS, INTRON_BONUS = 1.0, 0.5
+# Below the pooled one, which costs the hard genomes more than it gains the easy ones.
+GENE_CUT = 0.22
 
 
 @cache
@@ -138,7 +140,7 @@ def rough_graph(data: Path, path: Path) -> None:
     """One that is good enough to adapt with, fitted beside profiles of the true genes."""
     net = first_network_of(path)
     scored = scored_beside(net, fitting_set(data, ROUGH_SHARE), lambda member: member.profile)
-    fit_graph(net, scored, variant_weights_of(None)).save(path)
+    with_bonuses(fit_graph(net, scored, variant_weights_of(None))).save(path)
 
 
 def profiles(data: Path, path: Path) -> None:
@@ -157,7 +159,10 @@ def left_out_model(data: Path, path: Path) -> None:
     scored = scored_beside(net, fitting_set(data), lambda m: Profile.from_part(kept[m.name]))
     model = Model.pack([net, with_bonuses(fit_graph(net, scored, variant_weights_of(None)))])
     table = candidate_table(model, scored)
-    Model.pack([model, fit_table(table, bundled_ranking().ranker, folds=2).model]).save(path)
+    part = fit_table(table, bundled_ranking().ranker, folds=2).model.part("ranker")
+    cuts = {**part.settings["thresholds"], "gene": GENE_CUT}
+    ranker = replace(part, settings={**part.settings, "thresholds": cuts})
+    Model(model.parts | {"ranker": ranker}).save(path)
 
 
 def general(data: Path, path: Path) -> None:

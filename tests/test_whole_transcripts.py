@@ -102,9 +102,9 @@ def test_reads_give_a_utr_its_intron(tmp_path):
         assert (planted in introns_of(gene.primary.exons)) == bool(evidence)
 
 
-def test_models_that_have_not_learnt_utrs_give_none(classic_model):
+def test_no_utrs_from_a_model_that_has_not_learnt_them_for_that_kind_of_genome(classic_model):
     assert "UTR" not in run("isoform-search", SMALL_GENOME, "--model", classic_model)
-    assert "UTR" not in run("isoform-search", DATA / "zymoseptoria.fa.gz", "--species", "general")
+    assert "UTR" not in run("isoform-search", DATA / "zymoseptoria.fa.gz")
 
 
 def test_a_term_from_a_later_release_is_refused():

@@ -11,7 +11,11 @@ from pasif_micro.graph.edges import Graph
 from pasif_micro.graph.sites import Flags, Floats
 from pasif_micro.graph.terms import Table, Term, Weights, combined, edge_scores
 
-_ROUNDS = ((1e-9, 25), (1e-7, 40), (1e-6, 80))  # least posterior of an edge kept; iterations
+# The least posterior of an edge that is kept, and the iterations.
+_ROUNDS = ((1e-9, 25), (1e-7, 40), (1e-6, 60))
+_MOST_ROUNDS = 8
+_LIKELY = 1e-3
+_SETTLED = 0.003  # the posterior of the edges that were left out, for each piece
 _OUTLIER_LOSS = 10.0
 _SLOPE_SPREAD = 0.25  # of a table's own, in each set of weights after the first
 
@@ -87,7 +91,10 @@ class _Problem:
 
 
 def fit_weights(examples: Sequence[LabelledGraph], tables: Mapping[str, Table]) -> list[Weights]:
-    """A set for each factor. L-BFGS, in rounds that each leave out the edges with no chance."""
+    """A set for each factor. L-BFGS, in rounds that each leave out the edges with no chance.
+
+    New weights may favour edges that were left out. Those then stay in, and there is another round.
+    """
     *starts, size = np.cumsum([0, *(table.mean.size for table in tables.values())]).tolist()
     offsets, count = dict(zip(tables, starts, strict=True)), len(examples[0].factors)
     mean = np.zeros(count * size)
@@ -104,16 +111,22 @@ def fit_weights(examples: Sequence[LabelledGraph], tables: Mapping[str, Table]) 
             for one in weights.reshape(count, size)
         ]
 
-    weights = mean
-    for floor, iterations in _ROUNDS:
-        problems = []
-        for example in examples:
-            own = combined(by_name(weights), example.factors)
-            likely = decode(example.graph, edge_scores(example.graph, example.terms, own))
-            problems.append(
-                _Problem(example, example.right | (likely.posterior > floor), offsets, size)
-            )
+    weights, pieces = mean, sum(len(example.graph.sinks) for example in examples)
+    needed = [example.right.copy() for example in examples]
+    kept = [np.ones_like(example.right) for example in examples]
+    for number in range(_MOST_ROUNDS):
+        (floor, iterations), missed = _ROUNDS[min(number, len(_ROUNDS) - 1)], 0.0
+        for index, (graph, terms, *_, factors) in enumerate(examples):
+            own = combined(by_name(weights), factors)
+            posterior = decode(graph, edge_scores(graph, terms, own)).posterior
+            missed += posterior[~kept[index]].sum()
+            needed[index] |= ~kept[index] & (posterior > _LIKELY)
+            kept[index] = needed[index] | (posterior > floor)
+        if number >= len(_ROUNDS) and missed < _SETTLED * pieces:
+            break
+        problems = [_Problem(*each, offsets, size) for each in zip(examples, kept, strict=True)]
         weights = _minimise(problems, weights, mean, penalty, iterations)
+        del problems  # two rounds' worth would double the memory
     return by_name(weights.astype(np.float32).astype(np.float64))
 
 
