@@ -53,7 +53,7 @@ def rebuilt(monkeypatch, source, **traits):
     unchanged |= {"intron_median": None, "intron_scale": 1, "spacer_scale": 1}
     chosen = replace(drawn, **{"code": source.code} | unchanged | traits)
     monkeypatch.setattr(synthetic, "random_traits", lambda *_: chosen)
-    monkeypatch.setattr(synthetic, "_MOST_GENES", 120)
+    monkeypatch.setattr(synthetic, "_MOST_GENES", 250)
     return synthetic.synthetic_species(source, source, 0)
 
 

@@ -179,6 +179,11 @@ def test_each_sequence_of_an_annotation_is_weighed_alone(tmp_path):
 def test_sensitive_prefers_introns_that_rna_shows():
     model = pasif_micro.Model.bundled("arabidopsis")
     seen = with_junctions(load_corpus(SMALL_GENOME, SMALL_GENES), JUNCTIONS).junctions
+    # With a low cut, there are enough of each to compare.
+    ranker = model.part("ranker")
+    cuts = {"thresholds": ranker.settings["thresholds"] | {"sensitive": 0.01}}
+    ranker = replace(ranker, settings=ranker.settings | cuts)
+    model = pasif_micro.Model(model.parts | {"ranker": ranker})
 
     def new_introns(**options):
         return {
@@ -189,5 +194,5 @@ def test_sensitive_prefers_introns_that_rna_shows():
         }
 
     chosen = new_introns(preset="sensitive")
-    left_out = new_introns(min_probability=0.02) - chosen
+    left_out = new_introns(min_probability=0.01) - chosen
     assert np.mean([i in seen for i in chosen]) > np.mean([i in seen for i in left_out]) + 0.1

@@ -159,7 +159,7 @@ def test_too_few_genes(tmp_path):
 def test_bad_models(tmp_path):
     good = MODEL.read_bytes()
     flipped = good[:-99] + bytes([good[-99] ^ 1]) + good[-98:]
-    newer = good.replace(b'format_version\\": 1', b'format_version\\": 9')
+    newer = good.replace(b'format_version\\": 2', b'format_version\\": 9')
     for content, message in [
         (good[:-1], "damaged"),
         (flipped, "damaged"),
@@ -315,7 +315,7 @@ def test_a_failed_worker_ends_the_run(tmp_path, monkeypatch):
     def fail(*_):
         raise MemoryError
 
-    monkeypatch.setattr("pasif_micro.prediction.genome_search.score_stretches", fail)
+    monkeypatch.setattr("pasif_micro.prediction.informants.score_stretches", fail)
     assert "out of memory" in refusal(
         "isoform-search", GENOME, "--species", "fly", "--threads", 2, "-o", tmp_path / "o"
     )

@@ -118,7 +118,7 @@ def test_other_results_still_merge(genome, tmp_path):
     both = write(tmp_path / "g.fa", fasta(halves[0] | halves[1]))
     assert run("gff-merge", *parts[::-1], "--genome", both) == search(both)
     own_ranges = write(tmp_path / "own.bed", "track\t0\t3200\n")
-    assert search(genome, "--ranges", own_ranges) == parts[1].read_text()
+    assert rows(search(genome, "--ranges", own_ranges)) == rows(parts[1].read_text())
     run("isoform-search", both, "--species", "fly", "--id-prefix", "f", "-o", parts[1])
     assert "#!model" not in run("gff-merge", *parts)
 

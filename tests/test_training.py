@@ -2,6 +2,7 @@
 
 import os
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -26,7 +27,7 @@ from pasif_micro.kinds import MOTIF_SITES, Site, State
 from pasif_micro.sensors import scores
 from pasif_micro.sensors.net import architecture
 from pasif_micro.sensors.net.channels import CHANNELS
-from pasif_micro.sensors.net.description import shape_of
+from pasif_micro.sensors.net.description import RANGES, shape_of
 from pasif_micro.sensors.net.inputs import network_inputs
 from pasif_micro.sensors.profile import NO_PROFILE
 from pasif_micro.training.corpus.culling import load_corpus
@@ -128,7 +129,10 @@ def test_both_back_ends_compute_the_same_network(monkeypatch, tmp_path):
     with torch.no_grad():
         features, sites = architecture.network(op, shape, codons, numbers, places, None)
         states = architecture.base_head(op, "states", features).numpy().clip(-8, 8)
-    ours = model.sensors.score(bases) / scores.UNIT
+    net = model.part("net")
+    exact = replace(net, arrays={k: array for k, array in net.arrays.items() if k != RANGES})
+    ours = Model(model.parts | {"net": exact}).sensors.score(bases) / scores.UNIT
+    assert 0 < np.abs(model.sensors.score(bases) / scores.UNIT - ours).max() < 0.3
     assert np.abs(ours[..., scores.INTRON_COLUMN : scores.TRAIT_COLUMN] - states).max() < 0.01
     donors = ours.reshape(bases.size, -1)[inputs.candidates[Site.DONOR]]
     columns = [scores.COLUMNS.index(name) for name in architecture.SITE_HEADS[Site.DONOR]]

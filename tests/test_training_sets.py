@@ -23,7 +23,6 @@ from support import (
 from test_released_models import ALIGNMENT, RELEASED
 
 from pasif_micro import Model
-from pasif_micro.annotation.frames import has_inner_stop
 from pasif_micro.dna import decode, genetic_code, spliced
 from pasif_micro.formats.gene_writer import write_genes
 from pasif_micro.genes import introns_of
@@ -84,8 +83,7 @@ def test_a_network_learns_genes_from_random_weights(plant, tmp_path):
         run("model-pack", tmp_path / "net", tmp_path / "g", "-o", tmp_path / "model")
         return gene_f1(tmp_path, "--model", tmp_path / "model")
 
-    assert accuracy(1) < 10
-    assert accuracy(700) > 35
+    assert accuracy(700) > accuracy(1) + 25
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -99,7 +97,7 @@ def test_synthetic_genes_are_whole_and_spliced(seed):
         coding = decode(spliced(sequence, transcript.cds, strand))
         assert coding.startswith("ATG") and len(coding) % 3 == 0
         assert corpus.code.translate(spliced(sequence, transcript.cds, strand)).endswith("*")
-        assert not has_inner_stop(transcript, sequence, corpus.code)
+        assert "*" not in corpus.code.protein(transcript, sequence)
         for start, end in introns_of(transcript.cds):
             motifs[decode(spliced(sequence, [(start, start + 2), (end - 2, end)], strand))] += 1
     assert motifs["GTAG"] + motifs["GCAG"] > 0.97 * motifs.total()

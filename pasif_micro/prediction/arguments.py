@@ -9,6 +9,7 @@ from numbers import Integral, Real
 from typing import Any, NamedTuple, TypeVar, cast
 
 from pasif_micro.errors import UsageError
+from pasif_micro.formats.annotation import Annotation
 from pasif_micro.model.model import Model
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -45,6 +46,7 @@ _RULES = {
         "a file, or a list of files",
         lambda files: all(isinstance(file, str | os.PathLike) for file in files_of(files)),
     ),
+    "annotation": _of_type("the name of a file", str, os.PathLike, Annotation),
     "start_from": _of_type("a species or a Model", str, Model),
     "completeness": _Rule(
         "auto, complete or incomplete", lambda word: word in ("auto", "complete", "incomplete")

@@ -65,10 +65,11 @@ class NetSensors:
     def score(self, bases: Bases, signals: Signals | None = None) -> Scores:
         inputs = network_inputs(bases, [(self.code, self._profile)] * len(bases), self._channels)
         nearby = inputs.neighbourhoods(self._shape.site_offsets)
+        stand_in = np.zeros(len(self._shape.site_offsets), np.int64)  # 8-bit layers need a row
         feed = {
             "codons": inputs.codons[:, None],
             "numbers": inputs.numbers[:, None],
-            **{kind.name: places for kind, places in nearby.items()},
+            **{kind.name: at if len(at) else stand_in for kind, at in nearby.items()},
         }
         if self._signal_count:
             if signals is None:
