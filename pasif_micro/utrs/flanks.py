@@ -70,7 +70,8 @@ def flank_graph(track: Track, flanks: Flanks, min_intron: int) -> Graph:
     count = _scan(track.bases, track.scores, begin, end, int(side), found)
     inner = (end, Site.STOP) if side == Side.UTR5 else (begin, Site.START)
     fixed = [site_keys(number, *each) for each in ((begin, Site.SOURCE), (end, Site.SINK), inner)]
-    keys = np.unique(np.concatenate([site_keys(*found[:, :count]), *fixed, *firm[:2]]))
+    keys = np.sort(np.concatenate([site_keys(*found[:, :count]), *fixed, *firm[:2]]), kind="stable")
+    keys = keys[np.diff(keys, prepend=-1) > 0]
     piece, position, kind = unpacked(keys)
     nothing: Any = np.zeros((len(keys), 0))  # a UTR has no frames
     total, is_forced = np.zeros(len(keys)), np.zeros(len(keys), np.bool_)

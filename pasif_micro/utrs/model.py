@@ -59,9 +59,8 @@ class UtrModel:
         scores = edge_scores(graph, utr_terms(track, flanks, graph), self.weights[flanks.side])
         scores = evidence_terms.informed_scores(graph, track.support, scores, self.evidence_weights)
         decoding = decode(graph, scores)
-        kept = np.union1d(
-            np.flatnonzero(decoding.posterior > _LEAST_POSTERIOR), best_edges(graph, decoding)
-        )
+        kept = decoding.posterior > _LEAST_POSTERIOR
+        kept[best_edges(graph, decoding)] = True
         graph = graph.only(kept)
         path = best_edges(graph, decode(graph, _gains(graph, decoding.posterior[kept], flanks)))
         exons, sites = path[graph.is_exon[path]], graph.sites

@@ -60,10 +60,12 @@ def _coding(codons: Bases, code: GeneticCode, profile: Profile, out: Numbers) ->
 def _site_matrices(codons: Bases, code: GeneticCode, profile: Profile, out: Numbers) -> None:
     motifs = motif_codons(code)
     kinds = (Site.START, Site.DONOR, Site.ACCEPTOR)
+    # An N scores nothing, so these spare the inner loop its checks.
+    bases = np.pad(codons // 25, (-SITE_WINDOW.start, SITE_WINDOW.stop), constant_values=N)
+    out[:] = 0
     for kind, matrix, row in zip(kinds, profile.tables["site_matrices"], out, strict=True):
-        row[:] = 0
         places = np.flatnonzero(motifs[kind].take(codons))
-        _sum_windows(codons, places, matrix / np.float32(3), SITE_WINDOW.start, row)
+        _sum_windows(bases, places, matrix / np.float32(3), row)
 
 
 def _intron_words(codons: Bases, _: GeneticCode, profile: Profile, out: Numbers) -> None:
@@ -118,14 +120,12 @@ def _best_runs(codons: Bases, pairs: Numbers, out: Numbers) -> None:
 
 
 @compiled
-def _sum_windows(
-    codons: Bases, places: NDArray[np.int64], matrix: Numbers, first: int, out: Numbers
-) -> None:
-    for place in places:
-        origin, total = place + first, np.float32(0)
-        for row in range(max(-origin, 0), min(len(matrix), len(codons) - origin)):
-            total += matrix[row, codons[origin + row] // 25]
-        out[place] = total
+def _sum_windows(bases: Bases, places: NDArray[np.int64], matrix: Numbers, out: Numbers) -> None:
+    for row in range(len(matrix)):
+        weights, shifted = matrix[row], bases[row:]
+        if weights[0] or weights[1] or weights[2] or weights[3]:  # most rows are empty
+            for place in places:
+                out[np.uint32(place)] += weights[shifted[np.uint32(place)]]
 
 
 @compiled

@@ -13,6 +13,7 @@ from pasif_micro.sensors.net import architecture
 from pasif_micro.sensors.net.architecture import Shape, conditioned_layers
 from pasif_micro.sensors.net.description import Weights
 from pasif_micro.sensors.net.onnx_operations import DOMAINS, FloatOperations, Int8Operations
+from pasif_micro.sensors.scores import STATE_LIMIT
 
 
 def _runtime() -> Any:
@@ -43,7 +44,8 @@ def onnx_model(
         for end in ("", ".bias")
     }
     weights = {**weights, **biases, **heads}
-    op = Int8Operations(weights, ranges) if ranges else FloatOperations(weights)
+    limits = {"by_base": (-STATE_LIMIT, STATE_LIMIT)}
+    op = Int8Operations(weights, {**ranges, **limits}) if ranges else FloatOperations(weights)
     declare = helper.make_tensor_value_info
     channel_count = len(weights["input.numbers"])
     inputs = [
@@ -57,7 +59,8 @@ def onnx_model(
         signals = op.whole_numbers("signals")
     places = {kind: kind.name for kind in MOTIF_SITES}
     features, sites = architecture.network(op, shape, "codons", "numbers", places, signals)
-    results = [*sites, op.dense("by_base", features, len(heads["by_base"]))]
+    width = len(heads["by_base"])
+    results = [*sites, op.real_numbers(op.dense("by_base", features, width), width)]
     outputs = [declare(name, TensorProto.FLOAT, None) for name in results]
     graph = helper.make_graph(op.nodes, "sensors", inputs, outputs, op.constants)
     versions = [helper.make_opsetid(*each) for each in DOMAINS.items()]

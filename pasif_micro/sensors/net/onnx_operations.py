@@ -52,6 +52,10 @@ class FloatOperations:
         """Bytes, as a tensor that layers take."""
         return self.node("Cast", x, to=TensorProto.FLOAT)
 
+    def real_numbers(self, x: str, width: int) -> str:
+        """What `dense` gave, as rows of floats."""
+        return x
+
     def conv(
         self, name: str, x: str, width: int, size: int = 1, dilation: int = 1, gain: float = 1.0
     ) -> str:
@@ -139,6 +143,10 @@ class Int8Operations(FloatOperations):
     def whole_numbers(self, x: str) -> str:
         self._scales[x] = _Scale(np.array(1, np.float32), np.array(0, np.uint8), x)
         return x
+
+    def real_numbers(self, x: str, width: int) -> str:
+        rows = self.node("Reshape", x, np.array([-1, width]))
+        return self.node("DequantizeLinear", rows, *self._scales[x][:2])
 
     def unfold(self, name: str, x: str, factor: int, width: int) -> str:
         wide = self._convolve(name, x, factor * width, 1)
