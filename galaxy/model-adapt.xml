@@ -27,6 +27,7 @@
             #if $advanced.from_model
                 --from-model '$advanced.from_model'
             #end if
+            $advanced.self_train
             --output model.pasif
             --threads "\${GALAXY_SLOTS:-1}"
     ]]></command>
@@ -56,6 +57,7 @@
                 <option value="general" selected="true">Any eukaryote</option>
             </param>
             <param argument="--from-model" type="data" format="safetensors" optional="true" label="Trained model to adapt" help="It takes the place of the bundled one. One that was made for a single genome is passed on as it is."/>
+            <param argument="--self-train" type="boolean" truevalue="--self-train" checked="false" label="Also train the network on those genes" help="For a genome unlike any that the general model knows. It needs the train extra and a minute, and makes the probabilities too high." falsevalue=""/>
         </section>
     </inputs>
     <outputs>

@@ -15,6 +15,7 @@ __all__ = [
     "export_genes",
     "predict",
     "score_sites",
+    "self_train",
     "train",
 ]
 
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from pasif_micro.model.model import Model
     from pasif_micro.prediction.splice_sites import score_sites
     from pasif_micro.training.chain import train
+    from pasif_micro.training.self_training import self_train
 
 _HOMES = {
     "Gene": "genes",
@@ -38,6 +40,7 @@ _HOMES = {
     "export_genes": "export.exporting",
     "predict": "api",
     "score_sites": "prediction.splice_sites",
+    "self_train": "training.self_training",
     "train": "training.chain",
 }
 

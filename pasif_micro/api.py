@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
-from pasif_micro.adaptation.choosing import Setting, reading_code, setting_for
+from pasif_micro.adaptation.choosing import Setting, setting_for, starting_model
 from pasif_micro.adaptation.rounds import adapted
 from pasif_micro.errors import UsageError, file_faults
 from pasif_micro.formats.annotation import Annotation, read_annotation
@@ -40,8 +40,7 @@ def adapt(
     threads: int = 1,
 ) -> Model:
     """A model for a genome, from its DNA and any evidence."""
-    start = Model.bundled(start_from) if isinstance(start_from, str) else start_from
-    start = reading_code(start, genetic_code)
+    start = starting_model(start_from, genetic_code)
     read = evidence_for(genome, evidence, start.code)
     return adapted(start, read.genome if read else genome, threads, read)
 

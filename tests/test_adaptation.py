@@ -30,6 +30,7 @@ from pasif_micro.adaptation import sample
 from pasif_micro.dna import decode, encode, genetic_code
 from pasif_micro.evaluation.metrics import evaluate
 from pasif_micro.formats.fasta import read_genome
+from pasif_micro.training import self_training
 from pasif_micro.training.corpus.culling import load_corpus
 from pasif_micro.training.net import synthetic
 
@@ -146,6 +147,17 @@ def test_another_genetic_code_is_named_and_then_followed(monkeypatch, tmp_path):
     genes = list(pasif_micro.predict(pasif_micro.Model.load(tmp_path / "m"), genome))
     assert evaluate(genes, corpus.genes)["gene"].figures()["f1"] > 55
     assert not any("*" in gene.primary.protein for gene in genes)
+
+
+def test_self_training_changes_only_the_network_and_still_finds_genes(monkeypatch, tmp_path):
+    pytest.importorskip("torch")
+    monkeypatch.setattr(self_training, "_SCHEDULE", replace(self_training._SCHEDULE, steps=30))
+    run("model-adapt", FUNGUS[0], "--self-train", "-o", tmp_path / "model")
+    ours, usual = pasif_micro.Model.load(tmp_path / "model"), pasif_micro.adapt(FUNGUS[0])
+    assert [n for n in usual.parts if usual.part(n).digest() != ours.part(n).digest()] == ["net"]
+    assert gene_f1(tmp_path, "--model", tmp_path / "model", files=FUNGUS) > 30
+    options = ("--self-train", "--from", "fly", "-o", tmp_path / "other")
+    assert "needs a general one" in refusal("model-adapt", FUNGUS[0], *options)
 
 
 def test_options_that_do_not_go_with_a_model():

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from pasif_micro.interface.common import EVIDENCE_FILES, GENOME, SEARCH_CODE, THREADS, part_output
-from pasif_micro.interface.declaration import MODEL, Choice, Input
+from pasif_micro.interface.declaration import MODEL, Choice, Flag, Input
 from pasif_micro.interface.microtool import microtool
 from pasif_micro.species import GENERAL, SPECIES
 
@@ -30,6 +30,13 @@ from pasif_micro.species import GENERAL, SPECIES
         format=MODEL,
         advanced=True,
     ),
+    Flag(
+        "self-train",
+        "Also train the network on those genes",
+        "For a genome unlike any that the general model knows. It needs the train extra and a "
+        "minute, and makes the probabilities too high.",
+        advanced=True,
+    ),
     THREADS,
 )
 def tool(
@@ -39,6 +46,7 @@ def tool(
     genetic_code: int | None,
     start_from: str,
     from_model: Path | None,
+    self_train: bool,
     threads: int,
 ) -> None:
     """Predicts the genes of a sample of the genome with the general model, and learns the genome's
@@ -48,9 +56,10 @@ def tool(
     isoform-search does this by itself when it is given no model. Run it apart in order to search a
     genome in pieces, or more than once.
     """
-    from pasif_micro import Model, adapt
+    import pasif_micro
 
-    start = Model.load(from_model) if from_model else start_from
-    adapt(
+    start = pasif_micro.Model.load(from_model) if from_model else start_from
+    make = pasif_micro.self_train if self_train else pasif_micro.adapt
+    make(
         genome, start_from=start, genetic_code=genetic_code, evidence=evidence, threads=threads
     ).save(output)

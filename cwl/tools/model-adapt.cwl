@@ -73,6 +73,14 @@ inputs:
       made for a single genome is passed on as it is.
     inputBinding:
       prefix: --from-model
+  self_train:
+    type: boolean
+    label: Also train the network on those genes
+    doc: For a genome unlike any that the general model knows. It needs the train extra and a minute,
+      and makes the probabilities too high.
+    default: false
+    inputBinding:
+      prefix: --self-train
   threads:
     type: int
     label: Cores to ask the engine for

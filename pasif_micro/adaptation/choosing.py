@@ -29,7 +29,7 @@ def setting_for(
     evidence_files: EvidenceFiles,
     threads: int,
 ) -> Setting:
-    chosen = reading_code(model or Model.bundled(GENERAL), code_number)
+    chosen = starting_model(model or GENERAL, code_number)
     if evidence := evidence_for(genome, evidence_files, chosen.code):
         genome = evidence.genome
     if model is None:
@@ -39,7 +39,9 @@ def setting_for(
     return Setting(chosen, genome, evidence)
 
 
-def reading_code(model: Model, number: int | None) -> Model:
+def starting_model(given: str | Model, number: int | None) -> Model:
+    """A model, or a bundled one, reading the genetic code of that number."""
+    model = Model.bundled(given) if isinstance(given, str) else given
     if number is None or number == model.code.number:
         return model
     if not model.is_general:

@@ -27,11 +27,13 @@ class Member:
     weight: float = 1.0
     signals: "AlignmentSignals | None" = None
     evidence: Evidence | None = None
+    given_profile: Profile | None = None  # in place of the one that its genes give
 
     @cached_property
     def profile(self) -> Profile:
         corpus = self.corpus
-        return count_profile(corpus.genome, [gene.primary for gene in corpus.genes], corpus.code)
+        primaries = [gene.primary for gene in corpus.genes]
+        return self.given_profile or count_profile(corpus.genome, primaries, corpus.code)
 
 
 TrainingSet = Sequence[Member]

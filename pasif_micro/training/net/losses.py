@@ -44,6 +44,14 @@ def with_isoforms_from(teacher: Outputs, targets: Targets) -> Targets:
     return targets._replace(site_classes=site_classes, site_traits=site_traits, variable=variable)
 
 
+def with_utrs_from(teacher: Outputs, targets: Targets) -> Targets:
+    """Take another network's word for the splice sites of UTRs."""
+    site_traits = [traits.clone() for traits in targets.site_traits]
+    for sites, traits in zip(teacher.sites, site_traits, strict=True):
+        traits[:, Trait.UNTRANSLATED] = _trait_log_odds(sites)[:, Trait.UNTRANSLATED].sigmoid()
+    return targets._replace(site_traits=site_traits)
+
+
 def _with_minor_sites(teacher: Tensor, classes: Tensor, minor: Tensor) -> Tensor:
     """Each class's chance, by site, where one that is not annotated may be a minor isoform's."""
     log_odds = _class_log_odds(teacher)

@@ -8,6 +8,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from pasif_micro.evaluation.utrs import has_utr
 from pasif_micro.kinds import MOTIF_SITES, SPLICE_SITES, Site
 from pasif_micro.sensors.net import architecture
 from pasif_micro.sensors.net.architecture import Shape
@@ -23,6 +24,7 @@ from pasif_micro.training.net.losses import (
     site_loss,
     state_loss,
     with_isoforms_from,
+    with_utrs_from,
 )
 from pasif_micro.training.net.muon import Muon
 from pasif_micro.training.net.ranges import RangeRecorder
@@ -51,6 +53,7 @@ class Trainer:
         self._teacher = None
         if initial and not self._batches.show_isoforms:
             self._teacher = TorchOperations(shape, initial, self._device, seed)
+        self._show_utrs = any(has_utr(t) for m in members for t in m.corpus.transcripts())
         self.steps_done = 0
         self._outputs(0)  # creates the weights
         weights, outermost = self._op.weights, {*named_rows(shape, CHANNELS), *_INPUT_LAYERS}
@@ -164,7 +167,9 @@ class Trainer:
         )
         if self._teacher:
             with torch.no_grad():
-                targets = with_isoforms_from(run(self._teacher), targets)
+                taught = run(self._teacher)
+                targets = with_isoforms_from(taught, targets)
+                targets = targets if self._show_utrs else with_utrs_from(taught, targets)
         return run(op or self._op), targets
 
 
