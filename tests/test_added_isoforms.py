@@ -137,3 +137,18 @@ SHORT = transcript("short", ((50, 100), (400, 500), (600, 700)), 10, 790)
 )
 def test_a_new_cds_follows_the_closest_transcript(cds, beside, exons, events):
     assert placed(cds, [LONG, SHORT], 1000) == (beside, exons, events)
+
+
+@pytest.mark.parametrize("dialect", ["gff3", "gtf"])
+def test_an_isoform_stays_in_a_gene_that_only_a_name_holds_together(tmp_path, dialect):
+    """As in JGI's files."""
+    table = rows(cds_only_gtf())
+    for row in table:
+        row[8] = "name " + row[8].split()[1]
+    out = tmp_path / f"out.{dialect}"
+    search(
+        SMALL_GENOME, "--annotation", write(tmp_path / "given", as_text(table)), *MANY, "-o", out
+    )
+    seen = rows(peer("gffread", "-T", out), "transcript")
+    genes = {re.search('gene_id "(.*?)"', row[8])[1] for row in seen}
+    assert len(seen) > len(genes) == len({row[8] for row in table})

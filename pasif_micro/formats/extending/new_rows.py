@@ -80,7 +80,9 @@ def new_feature(isoform: Transcript, given: Feature, layout: Layout) -> Feature:
 
 def _links(name: str, given: Feature) -> tuple[dict[str, Sequence[str]], dict[str, Sequence[str]]]:
     """For the transcript's row, and for its parts."""
-    gene = given.parent
+    gene, keys = given.parent, given.parts[0].attributes
+    if given.place.is_gtf and "name" in keys and "gene_id" not in keys:
+        return {}, {}  # JGI's rows gain their links as they are written
     if given.place.is_gtf:
         # The given levels may disagree on the gene's id; each new row agrees with its like.
         own_gene, parts_gene = (
