@@ -55,21 +55,9 @@ def sparse(data: Path, work: Path) -> None:
 
 
 def few_genes(data: Path, work: Path) -> None:
-    folder, start = data / "fly", plant_network(data, work)
+    """The bundled networks have all seen the fly, so --work must be that of the general recipe."""
+    folder, start = data / "fly", work / "left-out-model.pasif"
     train("few-genes", folder, work, sample(folder, work, 500), "--from-model", start)
-
-
-def plant_network(data: Path, work: Path) -> Path:
-    """A start that has seen Arabidopsis alone. The bundled networks have seen all four species."""
-    path, folder = work / "plant.net.pasif", data / "arabidopsis"
-    if not path.exists():
-        genome, culled, part = folder / "train.fa.gz", work / "culled.gff3", work / "part.gff3"
-        measure("gff-culler", genome, folder / "train.gff3.gz", "-o", culled)
-        measure("corpus-split", culled, "-o", part)
-        measure(
-            "net-train", genome, part, "--from", "none", "--steps", 7000, "--threads", 1, "-o", path
-        )
-    return path
 
 
 def no_alternatives(data: Path, work: Path) -> None:

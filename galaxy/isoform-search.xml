@@ -104,6 +104,7 @@
                     <option value="fly">Drosophila melanogaster</option>
                     <option value="worm">Caenorhabditis elegans</option>
                     <option value="human">Homo sapiens</option>
+                    <option value="mouse">Mus musculus</option>
                     <option value="general">Any eukaryote, without adapting</option>
                 </param>
             </when>

@@ -54,6 +54,7 @@
                 <option value="fly">Drosophila melanogaster</option>
                 <option value="worm">Caenorhabditis elegans</option>
                 <option value="human">Homo sapiens</option>
+                <option value="mouse">Mus musculus</option>
                 <option value="general" selected="true">Any eukaryote</option>
             </param>
             <param argument="--from-model" type="data" format="safetensors" optional="true" label="Trained model to adapt" help="It takes the place of the bundled one. One that was made for a single genome is passed on as it is."/>

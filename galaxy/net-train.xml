@@ -68,6 +68,7 @@
             <option value="fly">Drosophila melanogaster</option>
             <option value="worm">Caenorhabditis elegans</option>
             <option value="human">Homo sapiens</option>
+            <option value="mouse">Mus musculus</option>
             <option value="general">Any eukaryote</option>
         </param>
         <param argument="--evidence" type="data" format="bam,unsorted.bam,qname_sorted.bam,qname_input_sorted.bam,cram,sam,bed,interval,gff3,gff3.gz,gtf,gtf.gz,gff,tabular" multiple="true" optional="true" label="RNA-seq and protein evidence" help="Aligned reads, junctions, hints, assembled transcripts, aligned proteins, or the table of evidence-collect."/>

@@ -6,5 +6,6 @@ SPECIES = {
     "fly": "Drosophila melanogaster",
     "worm": "Caenorhabditis elegans",
     "human": "Homo sapiens",
+    "mouse": "Mus musculus",
     GENERAL: "Any eukaryote, without adapting",
 }

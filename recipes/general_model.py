@@ -140,7 +140,7 @@ def rough_graph(data: Path, path: Path) -> None:
     """One that is good enough to adapt with, fitted beside profiles of the true genes."""
     net = first_network_of(path)
     scored = scored_beside(net, fitting_set(data, ROUGH_SHARE), lambda member: member.profile)
-    with_bonuses(fit_graph(net, scored, variant_weights_of(None))).save(path)
+    with_bonuses(fit_graph(net, scored, variant_weights_of(None), afresh=True)).save(path)
 
 
 def profiles(data: Path, path: Path) -> None:
@@ -157,7 +157,9 @@ def left_out_model(data: Path, path: Path) -> None:
     """The first network with its graph and ranker."""
     net, kept = first_network_of(path), read_parts(path.with_name("profiles.pasif"))
     scored = scored_beside(net, fitting_set(data), lambda m: Profile.from_part(kept[m.name]))
-    model = Model.pack([net, with_bonuses(fit_graph(net, scored, variant_weights_of(None)))])
+    model = Model.pack(
+        [net, with_bonuses(fit_graph(net, scored, variant_weights_of(None), afresh=True))]
+    )
     table = candidate_table(model, scored)
     part = fit_table(table, bundled_ranking().ranker, folds=2).model.part("ranker")
     cuts = {**part.settings["thresholds"], "gene": GENE_CUT}

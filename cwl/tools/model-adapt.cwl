@@ -58,11 +58,12 @@ inputs:
         - fly
         - worm
         - human
+        - mouse
         - general
     label: Bundled model to adapt
     doc: 'One that was made for a single species is passed on as it is. arabidopsis: Arabidopsis thaliana.
-      fly: Drosophila melanogaster. worm: Caenorhabditis elegans. human: Homo sapiens. general: Any
-      eukaryote.'
+      fly: Drosophila melanogaster. worm: Caenorhabditis elegans. human: Homo sapiens. mouse: Mus
+      musculus. general: Any eukaryote.'
     default: general
     inputBinding:
       prefix: --from

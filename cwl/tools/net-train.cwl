@@ -53,11 +53,12 @@ inputs:
         - fly
         - worm
         - human
+        - mouse
         - general
     label: Weights to start from
     doc: 'auto: the bundled model that fits best. none: random weights. arabidopsis: Arabidopsis thaliana.
-      fly: Drosophila melanogaster. worm: Caenorhabditis elegans. human: Homo sapiens. general: Any
-      eukaryote.'
+      fly: Drosophila melanogaster. worm: Caenorhabditis elegans. human: Homo sapiens. mouse: Mus
+      musculus. general: Any eukaryote.'
     default: auto
     inputBinding:
       prefix: --from

@@ -38,11 +38,13 @@ inputs:
           - fly
           - worm
           - human
+          - mouse
           - general
     label: Bundled model
     doc: 'With no species and no model, the general model is adapted to the genome. Give at most one
       of species and model. arabidopsis: Arabidopsis thaliana. fly: Drosophila melanogaster. worm:
-      Caenorhabditis elegans. human: Homo sapiens. general: Any eukaryote, without adapting.'
+      Caenorhabditis elegans. human: Homo sapiens. mouse: Mus musculus. general: Any eukaryote, without
+      adapting.'
     inputBinding:
       prefix: --species
   model:

@@ -28,11 +28,12 @@ inputs:
         - fly
         - worm
         - human
+        - mouse
         - general
     label: Bundled model
     doc: 'The general one is adapted to the genome; one for a species is used as it is. arabidopsis:
       Arabidopsis thaliana. fly: Drosophila melanogaster. worm: Caenorhabditis elegans. human: Homo
-      sapiens. general: Any eukaryote.'
+      sapiens. mouse: Mus musculus. general: Any eukaryote.'
     default: general
   model:
     type: File?

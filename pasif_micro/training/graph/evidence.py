@@ -21,7 +21,7 @@ from pasif_micro.training.graph.variants import variants_example
 from pasif_micro.training.scored_corpus import Batch, ScoredGenome
 
 _FIXED = {"from_dna": Table(("all",), np.ones(1), 1e-4)}
-_OWN_SHARE = 0.3  # of the usual spread, for one genome's weights around the bundled ones
+_OWN_SPREAD = 0.3
 
 
 class Informed(NamedTuple):
@@ -97,11 +97,6 @@ def _beside(
 def _fitted(
     owner: str, examples: list[LabelledGraph], tables: Mapping[str, Table], start: Part | None
 ) -> Part:
-    if start:
-        means: Weights = stored_weights(start, owner, tables)
-        tables = {
-            name: Table(table.rows, means[name], table.spread * _OWN_SHARE, table.step_spread / 3)
-            for name, table in tables.items()
-        }
-    (weights,) = fit_weights(examples, {**_FIXED, **tables})
+    around = [stored_weights(start, owner, tables)] if start else []
+    (weights,) = fit_weights(examples, {**_FIXED, **tables}, around, _OWN_SPREAD)
     return weights_part(owner, {name: weights[name] for name in tables}, tables)

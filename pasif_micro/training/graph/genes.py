@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from pasif_micro.formats.parts import Part
 from pasif_micro.genes import Interval, overlap_groups, subtracted
 from pasif_micro.graph.edges import Graph
 from pasif_micro.graph.gene_terms import TABLES
@@ -12,13 +13,16 @@ from pasif_micro.graph.sites import Flags, Pieces
 from pasif_micro.graph.structures import Structures
 from pasif_micro.graph.terms import Weights
 from pasif_micro.training.corpus.corpus import Corpus
-from pasif_micro.training.graph.optimising import LabelledGraph, fit_weights
+from pasif_micro.training.graph.optimising import LabelledGraph, fit_weights, sets_for
 from pasif_micro.training.scored_corpus import Batch, PlacedGene, ScoredGenome
 
 _GENES_A_PIECE = 6  # regions are cut this often, so that genes cut by an end are learnt too
+_OWN_SPREAD = 0.05  # a few hundred genes fit these weights worse than many other species do
 
 
-def fit_gene_weights(models: Sequence[GenesModel], scored: Sequence[ScoredGenome]) -> list[Weights]:
+def fit_gene_weights(
+    models: Sequence[GenesModel], scored: Sequence[ScoredGenome], usual: Part | None
+) -> list[Weights]:
     """Weights, and for several genomes their slopes. The genomes' models need none yet."""
     examples = []
     for model, (member, _, weight, batches) in zip(models, scored, strict=True):
@@ -28,7 +32,7 @@ def fit_gene_weights(models: Sequence[GenesModel], scored: Sequence[ScoredGenome
             genes_example(model, b, piece_length)._replace(weight=weight, factors=factors)
             for b in batches
         ]
-    return fit_weights(examples, TABLES)
+    return fit_weights(examples, TABLES, sets_for(usual, "genes", TABLES, models), _OWN_SPREAD)
 
 
 def piece_length_for(corpus: Corpus) -> int:

@@ -6,10 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy import linalg, optimize, sparse
 
+from pasif_micro.formats.parts import Part
 from pasif_micro.graph.decoding import decode
 from pasif_micro.graph.edges import Graph
+from pasif_micro.graph.genes_model import GenesModel, factors_of, owners_of
 from pasif_micro.graph.sites import Flags, Floats
-from pasif_micro.graph.terms import Table, Term, Weights, combined, edge_scores
+from pasif_micro.graph.terms import Table, Term, Weights, combined, edge_scores, stored_weights
 
 # The least posterior of an edge that is kept, and the iterations.
 _ROUNDS = ((1e-9, 25), (1e-7, 40), (1e-6, 60))
@@ -90,16 +92,25 @@ class _Problem:
         )
 
 
-def fit_weights(examples: Sequence[LabelledGraph], tables: Mapping[str, Table]) -> list[Weights]:
+def fit_weights(
+    examples: Sequence[LabelledGraph],
+    tables: Mapping[str, Table],
+    around: Sequence[Weights] = (),
+    spread: float = 1.0,
+) -> list[Weights]:
     """A set for each factor. L-BFGS, in rounds that each leave out the edges with no chance.
 
     New weights may favour edges that were left out. Those then stay in, and there is another round.
+    `around` are sets that were fitted to far more genes. These stay near them, with that share of
+    each table's `spread`.
     """
     *starts, size = np.cumsum([0, *(table.mean.size for table in tables.values())]).tolist()
     offsets, count = dict(zip(tables, starts, strict=True)), len(examples[0].factors)
     mean = np.zeros(count * size)
-    mean[:size] = np.concatenate([table.mean.ravel() for table in tables.values()])
+    for row, means in zip(mean.reshape(count, size), around or [{}], strict=False):
+        row[:] = np.concatenate([means.get(n, table.mean).ravel() for n, table in tables.items()])
     precision = sparse.block_diag([_precision(table) for table in tables.values()])
+    precision /= spread**2 if around else 1.0
     penalty = sparse.block_diag([precision] + [precision / _SLOPE_SPREAD**2] * (count - 1), "csr")
 
     def by_name(weights: Floats) -> list[Weights]:
@@ -128,6 +139,16 @@ def fit_weights(examples: Sequence[LabelledGraph], tables: Mapping[str, Table]) 
         weights = _minimise(problems, weights, mean, penalty, iterations)
         del problems  # two rounds' worth would double the memory
     return by_name(weights.astype(np.float32).astype(np.float64))
+
+
+def sets_for(
+    part: Part | None, name: str, tables: Mapping[str, Table], models: Sequence[GenesModel]
+) -> list[Weights]:
+    """A part's weights, in the form that `fit_weights` gives for these genomes."""
+    if part is None or f"{name}.type" not in part.arrays:
+        return []
+    sets = [stored_weights(part, owner, tables) for owner in owners_of(name)]
+    return sets if len(models) > 1 else [combined(sets, factors_of(models[0].profile))]
 
 
 def _precision(table: Table) -> sparse.csr_array:

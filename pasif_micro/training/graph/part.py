@@ -12,6 +12,7 @@ from pasif_micro.isoforms import locus_graph
 from pasif_micro.kinds import SPLICE_SITES, names
 from pasif_micro.model.model import SENSOR_PARTS, Model, bundled_ranking
 from pasif_micro.sensors.net.description import has_utr_heads
+from pasif_micro.species import GENERAL
 from pasif_micro.training.graph.evidence import Informed, fit_gene_evidence
 from pasif_micro.training.graph.genes import fit_gene_weights
 from pasif_micro.training.graph.site_calibration import fit_site_calibration
@@ -33,17 +34,22 @@ def fit_graph(
     scored: Sequence[ScoredGenome],
     variant_weights: Weights | None,
     max_intron: int | None = None,
+    *,
+    afresh: bool = False,
 ) -> Model:
-    """Without `variant_weights`, the second search is fitted too.
+    """A network's weights stay near the general model's, unless they are fitted `afresh`.
 
-    That takes thousands of genes with isoforms, and a ranker that is fitted to others.
+    Without `variant_weights`, the second search is fitted too. That takes thousands of genes with
+    isoforms, and a ranker that is fitted to others.
     """
+    has_net = sensors.sensor_kind == "net"
+    usual = Model.bundled(GENERAL).parts if has_net and not afresh else {}
     limits = [intron_limits(each.member.corpus.transcripts()) for each in scored]
     models = [
         GenesModel(each.model.code, shortest, max_intron or longest, {}, each.model.profile)
         for each, (shortest, longest) in zip(scored, limits, strict=True)
     ]
-    weights = fit_gene_weights(models, scored)
+    weights = fit_gene_weights(models, scored, usual.get("graph"))
     models = [
         replace(model, weights=combined(weights, factors_of(model.profile))) for model in models
     ]
@@ -63,8 +69,8 @@ def fit_graph(
     }
     provenance = summary([each.member for each in scored])
     parts = {"graph": replace(joined_parts(tables, settings), provenance=provenance)}
-    has_heads = sensors.sensor_kind == "net" and has_utr_heads(sensors.part("net"))
-    if utrs := has_heads and fit_utrs(models, scored):
+    has_heads = has_net and has_utr_heads(sensors.part("net"))
+    if utrs := has_heads and fit_utrs(models, scored, usual.get("utrs")):
         parts["utrs"] = utrs
     parts |= _evidence_part(Model.pack([sensors, Model(parts)]), scored)
     return Model(parts, "the graph")

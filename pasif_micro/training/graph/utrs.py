@@ -17,13 +17,14 @@ from pasif_micro.graph.sites import Flags, Integers
 from pasif_micro.graph.terms import weights_part
 from pasif_micro.isoforms.loci import limits_between
 from pasif_micro.sensors.profile import GENOME_KINDS, USUAL
-from pasif_micro.training.graph.optimising import LabelledGraph, fit_weights
+from pasif_micro.training.graph.optimising import LabelledGraph, fit_weights, sets_for
 from pasif_micro.training.scored_corpus import Batch, ScoredGenome
 from pasif_micro.utrs.flanks import END_STEP, Flanks, Side, flank_graph, reach_for
 from pasif_micro.utrs.model import SIDE_NAMES, UtrModel
 from pasif_micro.utrs.terms import TABLES, utr_terms
 
 _FEWEST = 30  # annotated UTRs, of a genome and a side
+_OWN_SPREAD = 0.5
 _FIXED_LENGTHS = np.arange(20, 2000, 10)
 
 
@@ -87,7 +88,9 @@ def batches_with_utrs(
         yield from (pair for pair in zip(genome.batches, known, strict=True) if pair[1].exons)
 
 
-def fit_utrs(models: Sequence[GenesModel], scored: Sequence[ScoredGenome]) -> Part | None:
+def fit_utrs(
+    models: Sequence[GenesModel], scored: Sequence[ScoredGenome], usual: Part | None
+) -> Part | None:
     tables = []
     for side, name in SIDE_NAMES.items():
         examples = [
@@ -99,7 +102,10 @@ def fit_utrs(models: Sequence[GenesModel], scored: Sequence[ScoredGenome]) -> Pa
             for batch, known in batches_with_utrs(model, genome, side)
         ]
         if examples:
-            pairs = zip(owners_of(name), fit_weights(examples, TABLES), strict=False)
+            weights = fit_weights(
+                examples, TABLES, sets_for(usual, name, TABLES, models), _OWN_SPREAD
+            )
+            pairs = zip(owners_of(name), weights, strict=False)
             tables += [weights_part(*each, TABLES) for each in pairs]
     if not tables:
         return None
