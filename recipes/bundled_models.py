@@ -39,7 +39,7 @@ SHARES = {
 }
 SCHEDULES = {
     "arabidopsis": Schedule(12_000, 0.004, 0.05, windows=8, mutation_rate=0.045),
-    "fly": Schedule(4000, 0.003, 0.06, windows=8, mutation_rate=0.05),
+    "fly": Schedule(7000, 0.003, 0.06, windows=8, mutation_rate=0.05, utr_weight=5.0),
     "worm": Schedule(8000, 0.003, 0.04, windows=8, mutation_rate=0.02),
     "mammals": Schedule(16_000, 0.004, 0.05, windows=4, window_length=13_824, mutation_rate=0.05),
 }

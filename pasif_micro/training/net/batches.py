@@ -30,6 +30,7 @@ class Schedule:
     window_length: int = 6912
     site_weight: float = 200.0
     mutation_rate: float = 0.03
+    utr_weight: float = 1.0  # of the splice sites of UTRs, and of the ends of transcripts
 
 
 class Batch(NamedTuple):

@@ -63,10 +63,12 @@ def _with_minor_sites(teacher: Tensor, classes: Tensor, minor: Tensor) -> Tensor
     return unlisted.where(classes[:, None] == 0, listed.float()).T
 
 
-def site_loss(outputs: Outputs, targets: Targets) -> Tensor:
+def site_loss(outputs: Outputs, targets: Targets, utr_weight: float) -> Tensor:
+    weights = list(_TRAIT_WEIGHTS)
+    weights[Trait.UNTRANSLATED] *= utr_weight
     losses = [
         _choice_loss(_class_log_odds(sites), classes)
-        + _chance_loss(_trait_log_odds(sites), traits, traits.new_tensor(_TRAIT_WEIGHTS))
+        + _chance_loss(_trait_log_odds(sites), traits, traits.new_tensor(weights))
         for sites, classes, traits in zip(
             outputs.sites, targets.site_classes, targets.site_traits, strict=True
         )
@@ -74,15 +76,16 @@ def site_loss(outputs: Outputs, targets: Targets) -> Tensor:
     return torch.stack(losses).sum()
 
 
-def state_loss(outputs: Outputs, targets: Targets) -> Tensor:
+def state_loss(outputs: Outputs, targets: Targets, utr_weight: float) -> Tensor:
     heads, states = outputs.by_base, targets.states
     in_span, outside = (_choices(states, kinds) for kinds in (SPAN_STATES, OUTSIDE_STATES))
     outside[(in_span != 0) | (states == MAYBE_UTR)] = IGNORED
+    ends = heads["transcript_ends"].float() + SITE_BIAS
     return (
         _choice_loss(heads["states"][:, :-1], in_span)
         + 0.5 * _choice_loss(heads["outside"], outside)
         + _chance_loss(heads["states"][:, -1].float(), targets.variable, 1.0)
-        + _chance_loss(heads["transcript_ends"].float() + SITE_BIAS, targets.transcript_ends, 1.0)
+        + _chance_loss(ends, targets.transcript_ends, utr_weight)
     )
 
 

@@ -122,8 +122,8 @@ class Trainer:
             return self._loss(outputs, targets).item()
 
     def _loss(self, outputs: Outputs, targets: Targets) -> Tensor:
-        total = _STATE_STRIDE * state_loss(outputs, targets)
-        total += self._schedule.site_weight * site_loss(outputs, targets)
+        total = _STATE_STRIDE * state_loss(outputs, targets, self._schedule.utr_weight)
+        total += self._schedule.site_weight * site_loss(outputs, targets, self._schedule.utr_weight)
         return total / (self._schedule.windows * self._schedule.window_length)
 
     def _outputs(self, step: int, op: TorchOperations | None = None) -> tuple[Outputs, Targets]:
