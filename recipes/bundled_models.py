@@ -10,16 +10,21 @@ import subprocess
 from functools import partial
 from pathlib import Path
 
-from general_species import NEVER_WHOLLY_SEEN, corpus_of, without_validation
+from general_species import NEVER_WHOLLY_SEEN, corpus_of, sample, without_validation
 from running import run_stages, trained
 
-from pasif_micro.model.model import BUNDLED, Model
+from pasif_micro.graph.terms import weights_part
+from pasif_micro.isoforms import locus_graph
+from pasif_micro.model.model import BUNDLED, Model, bundled_ranking
 from pasif_micro.species import GENERAL
 from pasif_micro.training.chain import complete_model, split_members
+from pasif_micro.training.graph.part import fit_graph, variant_weights_of
+from pasif_micro.training.graph.variants import fit_variant_weights
 from pasif_micro.training.net.batches import Schedule
 from pasif_micro.training.net.part import NetOptions
+from pasif_micro.training.scored_corpus import scored_set
 from pasif_micro.training.stages import Stages
-from pasif_micro.training.training_set import Member
+from pasif_micro.training.training_set import Member, TrainingSet
 
 # Its rankers were fitted to thousands of genes, each scored by a network that had not seen it, and
 # its Arabidopsis network is the small one.
@@ -43,6 +48,7 @@ SCHEDULES = {
     "worm": Schedule(8000, 0.003, 0.04, windows=8, mutation_rate=0.02),
     "mammals": Schedule(16_000, 0.004, 0.05, windows=4, window_length=13_824, mutation_rate=0.05),
 }
+VARIANT_GENES, VARIANT_BASES = 1200, 15_000_000
 NETWORK_OF = {"human": "mammals", "mouse": "mammals"}
 SPECIES = ("arabidopsis", "fly", "worm", "human", "mouse")
 
@@ -63,10 +69,28 @@ def network(name: str, data: Path, work: Path) -> Model:
     return trained(work / f"{name}.net.pasif", members, options)
 
 
-def finish(species: str, data: Path, work: Path) -> None:
+def sensors(species: str, data: Path, work: Path) -> tuple[Model, TrainingSet, TrainingSet]:
+    """With the genes that they were trained on, and the others."""
     training, validation = split_members([Member(corpus_of(data, species))])
-    net = network(NETWORK_OF.get(species, species), data, work).with_profile(training[0].profile)
-    start = released("human" if species == "mouse" else species, work)
+    net = network(NETWORK_OF.get(species, species), data, work)
+    return net.with_profile(training[0].profile), training, validation
+
+
+def pool_variants(data: Path, work: Path) -> None:
+    """Weights of the second search, for all species together. Every new model takes these."""
+    models, scored = [], []
+    for species in SPECIES[:-1]:
+        net, _, (member,) = sensors(species, data, work)
+        scored += scored_set(net, [Member(sample(member.corpus, VARIANT_GENES, VARIANT_BASES))])
+        models.append(fit_graph(net, scored[-1:], variant_weights_of(None)).search.genes)
+    part = weights_part("variants", fit_variant_weights(models, scored), locus_graph.TABLES)
+    Model(bundled_ranking().parts | {"variants": part}).save(BUNDLED / "ranking.pasif")
+
+
+def finish(species: str, data: Path, work: Path) -> None:
+    net, training, validation = sensors(species, data, work)
+    earlier = released("human" if species == "mouse" else species, work)
+    start = Model({"ranker": earlier.part("ranker")})
     complete_model(net, training, validation, start, 0, Stages(None)).save(
         BUNDLED / f"{species}.pasif"
     )
@@ -74,4 +98,5 @@ def finish(species: str, data: Path, work: Path) -> None:
 
 if __name__ == "__main__":
     networks = {f"{name}.net": partial(network, name) for name in SHARES}
-    run_stages(__doc__, networks | {species: partial(finish, species) for species in SPECIES})
+    models = {species: partial(finish, species) for species in SPECIES}
+    run_stages(__doc__, networks | {"variants": pool_variants} | models)

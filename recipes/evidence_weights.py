@@ -40,8 +40,8 @@ from pasif_micro.training.scored_corpus import Batch, ScoredGenome, scored_set
 from pasif_micro.training.training_set import Member
 
 BUNDLED_SPECIES = ("arabidopsis", "fly", "worm", "human")
-MOST_GENES, MOST_BASES = 1200, 12_000_000
-UNSEEN_GENES = {"fly": 1500, "oryza_sativa": 400, "ustilago_maydis": 300, "mouse": 150}
+MOST_GENES, MOST_BASES = 800, 6_000_000
+UNSEEN_GENES = {"fly": 600, "oryza_sativa": 330, "ustilago_maydis": 200}
 # The first ranker's opinion sums up its other features.
 KEPT_FEATURES = (
     *("given", "existence", "posterior", "locus_posterior", "reference_locus_posterior"),

@@ -1,6 +1,6 @@
-"""Fit the weights of the second search, and the ranker, that every new model starts from.
+"""Fit the ranker that every new model starts from.
 
-    python recipes/ranking.py DATA WORK [STAGE ...]
+    python recipes/ranking.py DATA WORK
 
 It reads DATA/SPECIES/train.* alone. Networks and feature tables are kept in WORK.
 """
@@ -12,13 +12,10 @@ from general_species import corpus_of, sample
 from running import run_stages, trained
 
 from pasif_micro.formats.feature_table import FeatureTable, joined, read_table, write_table
-from pasif_micro.graph.terms import weights_part
-from pasif_micro.isoforms import locus_graph
 from pasif_micro.model.model import BUNDLED, Model, bundled_ranking
 from pasif_micro.training.corpus.corpus import Corpus
 from pasif_micro.training.corpus.splitting import split_fold
 from pasif_micro.training.graph.part import fit_graph, variant_weights_of
-from pasif_micro.training.graph.variants import fit_variant_weights
 from pasif_micro.training.net.batches import Schedule
 from pasif_micro.training.net.part import NetOptions
 from pasif_micro.training.ranker.candidate_table import candidate_table
@@ -50,18 +47,6 @@ def half_network(data: Path, work: Path, species: str, half: int) -> tuple[Model
     return trained(work / f"{species}.{half}.net.pasif", [Member(seen)], options), unseen
 
 
-def pool_variants(data: Path, work: Path) -> None:
-    """Weights of the second search for all species together. Every model takes these."""
-    models, scored = [], []
-    for species in SPECIES:
-        net, unseen = half_network(data, work, species, 0)
-        genes = sample(unseen, GRAPH_GENES, GRAPH_BASES)
-        scored += scored_set(net, [Member(genes)])
-        models.append(fit_graph(net, scored[-1:], variant_weights_of(None)).search.genes)
-    weights = fit_variant_weights(models, scored)
-    Model({"variants": weights_part("variants", weights, locus_graph.TABLES)}).save(RANKING)
-
-
 def out_of_fold_table(data: Path, work: Path, species: str) -> FeatureTable:
     paths = [work / f"{species}.{half}.tsv" for half in HALVES[species]]
     for half, path in enumerate(paths):
@@ -82,4 +67,4 @@ def pool_ranker(data: Path, work: Path) -> None:
 
 
 if __name__ == "__main__":
-    run_stages(__doc__, {"variants": pool_variants, "ranker": pool_ranker})
+    run_stages(__doc__, {"ranker": pool_ranker})
