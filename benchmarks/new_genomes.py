@@ -5,9 +5,10 @@ DATA/unseen/SPECIES/test.* hold those. The peer is Debian's augustus, with augus
 
 from pathlib import Path
 
-from accuracy import PEER_MODELS, augustus_command, calibration, search, structures, unpacked
+from accuracy import augustus_command, calibration, search, structures, unpacked
 from measuring import f1, genes_in, heading, main, measure, row
 
+MODELLED = ("arabidopsis", "fly", "worm", "human")
 # AUGUSTUS's model of a relative, and of the same genus.
 UNSEEN = {
     "populus": ("Ricinus_communis", "Populus_trichocarpa"),
@@ -37,7 +38,7 @@ def adapting(data: Path, work: Path) -> None:
         *("Genome", "Gene, general", "Gene, adapted", "Transcript, primaries"),
         *("Transcript, balanced", "Extra, sensitive", "ECE, primaries (chance)"),
     )
-    for folder in [*(data / "unseen" / name for name in UNSEEN), *(data / n for n in PEER_MODELS)]:
+    for folder in [*(data / "unseen" / name for name in UNSEEN), *(data / n for n in MODELLED)]:
         model, out, reference = work / "model.pasif", work / "genes.gff3", folder / "test.gff3.gz"
 
         def scores(*options: object, folder: Path = folder, out: Path = out) -> dict[str, float]:

@@ -100,7 +100,9 @@ def cases(data: Path, left_out: Model | None) -> Iterator[Case]:
         (genome,) = scored_set(model.with_code(corpus.code), [Member(corpus, name)])
         for number, (share, tally) in enumerate(evidence_sets(data, name, corpus)):
             evidence = Evidence(tally, corpus.genome, corpus.code)
-            yield genome.completed_by(model), some_regions(genome, share, number), evidence
+            some = some_regions(genome, share, number)
+            if any(batch.with_evidence(evidence).track.support for batch in some.batches):
+                yield genome.completed_by(model), some, evidence
 
 
 def some_regions(genome: ScoredGenome, share: float, seed: int) -> ScoredGenome:

@@ -172,6 +172,9 @@ def general(data: Path, path: Path) -> None:
     model, net = (
         Model.load(path.with_name(f"{n}.pasif")) for n in ("left-out-model", "final-network")
     )
+    # Its guess at which sites RNA-seq would show is too poor in a new genome to filter by.
+    settings = {k: v for k, v in net.part("net").settings.items() if k != "junctions"}
+    net = Model({"net": replace(net.part("net"), settings=settings)})
     graph = model.part("graph")
     tied = replace(
         graph, settings={**graph.settings, "sensor_digests": {"net": net.part("net").identity()}}
