@@ -7,8 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pasif_micro.graph.supported import EdgeSupport, SiteSupport
+from pasif_micro.sensors.support import level_of
 
 Array = NDArray[Any]
+
+_SHOWN_LEVEL = level_of(5)
 
 
 class LocusSites(NamedTuple):
@@ -74,6 +77,14 @@ class Candidates(NamedTuple):
         says = np.logical_or.reduceat(self.support.steps.says_anything, self.bounds[:-1])
         says |= self.support.whole_reads + self.support.whole_transcripts > 0
         return says[self.reference]  # type: ignore[no-any-return]
+
+    @property
+    def is_shown_whole(self) -> Array:
+        """Whether several long reads hold it, from the reference's start to its stop."""
+        if self.support is None:
+            return np.zeros(len(self.rank), np.bool_)
+        ends = self.steps.right[[self.bounds[:-1], self.bounds[1:] - 2]]
+        return self.sites.known[ends].all(0) & (self.support.whole_reads >= _SHOWN_LEVEL)  # type: ignore[no-any-return]
 
     @property
     def reference(self) -> Array:

@@ -59,7 +59,9 @@ class Selector:
             # A long shot is worth following up only if RNA is likely to show its new introns.
             wanted &= (probability >= balanced) | (chance_seen_in_rna(candidates) >= _LIKELY_IN_RNA)
         least = self._least_probability(self.informed_thresholds.balanced, self.informed_thresholds)
-        return np.where(candidates.is_informed, probability >= least, wanted)
+        wanted = np.where(candidates.is_informed, probability >= least, wanted)
+        # The ranker has learnt what gets annotated, and such an isoform exists either way.
+        return wanted | (candidates.is_shown_whole & (self.min_probability is None))
 
     def of_predicted_gene(self, isoforms: Sequence[Isoform]) -> list[Isoform]:
         """The likeliest, and then the wanted ones. None, if the gene is probably false."""
