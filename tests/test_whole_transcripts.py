@@ -9,11 +9,9 @@ from support import (
     GENOME,
     SMALL_GENES,
     SMALL_GENOME,
-    random_dna,
     rows,
     run,
     search,
-    seeded,
     small_sequence,
     write,
 )
@@ -93,7 +91,7 @@ def test_a_utr_stops_at_a_gap_and_at_the_end_of_a_sequence():
 
 def test_reads_give_a_utr_its_intron(tmp_path):
     """One is planted before the start codon, with sites too weak to be believed without them."""
-    intron = "GCTTCC" + random_dna(seeded(2), 300) + "GGGAGAG"
+    intron = "GCAAGT" + small_sequence()[4282:4478] + "GGTACAG"
     letters = small_sequence()[:3740] + intron + small_sequence()[3740:6500]
     planted = (3740, 3740 + len(intron))
     reads = write(tmp_path / "reads.bed", "s\t{}\t{}\tj\t80\t+\n".format(*planted))
