@@ -110,9 +110,7 @@ def test_featurecounts_counts_a_read_in_a_utr(inputs, tmp_path):
 
 
 def test_without_options_our_genes_are_unchanged(inputs):
-    lines = inputs["predicted"].read_text().splitlines()
-    lines.insert(4, "##sequence-region Chr1 1 102300")
-    assert export(inputs["predicted"]).splitlines() == lines
+    assert export(inputs["predicted"]) == inputs["predicted"].read_text()
     assert "#!piece" not in export(PIECES[0])
 
 
@@ -232,7 +230,10 @@ def test_filters_spare_given_genes(inputs):
 
 def supported(inputs, folder, dialect="gff3"):
     """Genes of up to three isoforms, and the reads and proteins of each one's introns."""
-    genes = read_annotation(inputs["predicted"]).genes
+    genes = [
+        replace(gene, transcripts=tuple(replace(t, exons=()) for t in gene.transcripts))
+        for gene in read_annotation(inputs["predicted"]).genes
+    ]
     spliced = [gene for gene in genes if len(gene.primary.cds) > 2]
     swapped = next(gene for gene in spliced if len(gene.transcripts) > 2)
     half, unseen, by_protein = [
@@ -326,7 +327,7 @@ def test_a_prediction_that_the_genome_contradicts_is_refused(inputs, tmp_path):
     sequence = small_sequence()
     genome = write(tmp_path / "g.fa", fasta({"Chr1": sequence[:3762] + "TAA" + sequence[3765:]}))
     message = refusal("gff-export", genome, inputs["predicted"], "-o", tmp_path / "out")
-    assert "line 6: pasif_Chr1_3760f.1 does not fit (stop codon inside the CDS)" in message
+    assert "line 7: pasif_Chr1_3760f.1 does not fit (stop codon inside the CDS)" in message
     assert list(tmp_path.iterdir()) == [genome]
 
 
