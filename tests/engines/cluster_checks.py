@@ -20,12 +20,14 @@ from slurm_cluster import slurm_cluster
 from wrappers.files import ROOT
 
 GENOME = DATA / "arabidopsis.fa.gz"
-# It notes each search, and holds up the second piece for as long as the file "hold" exists.
+# It notes each search, and holds up the last to start while the file "hold" exists. Holding an
+# earlier one would block the rest on a node that has room for one job.
 _WATCHED_SEARCH = """\
 #!/bin/bash
 [[ $* =~ piece[0-9]+ ]]
 echo $BASH_REMATCH >>'{folder}/searches'
-if [[ $BASH_REMATCH = piece00002 && -e '{folder}/hold' ]]; then exec sleep infinity; fi
+last=$(sed -n 3p '{folder}/searches')
+if [[ $BASH_REMATCH = "$last" && -e '{folder}/hold' ]]; then exec sleep infinity; fi
 exec '{install}/isoform-search' "$@"
 """
 
@@ -86,4 +88,5 @@ def test_restart_after_a_cancelled_job_equals_one_search(environment, one_search
     hold.unlink()
     run(*toil(tmp_path, "--restart"), env=environment, cwd=tmp_path)
     assert (tmp_path / "out/all-genes.gff3").read_bytes() == one_search.encode()
-    assert sorted(searches.read_text().split()) == [f"piece0000{n}" for n in (1, 2, 2, 3)]
+    *first_run, again = searches.read_text().split()
+    assert sorted(first_run) == [f"piece0000{n}" for n in (1, 2, 3)] and again == first_run[-1]
