@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from pasif_micro.adaptation.counting import count_profile, intron_limits
 from pasif_micro.adaptation.finding import FIRST, LATER, genes_of_sample, not_repeated, surest
-from pasif_micro.adaptation.sample import sample_of
+from pasif_micro.adaptation.sample import Sample, sample_of
 from pasif_micro.adaptation.stop_codons import likelier_code
 from pasif_micro.errors import log
 from pasif_micro.evidence.strands import Evidence
@@ -23,7 +23,11 @@ def adapted(
     if not model.is_general:
         log.info(f"{model.name} was made for one genome, so it is used as it is")
         return model
-    sample = sample_of(sequences_of(genome))
+    return adapted_to(sample_of(sequences_of(genome)), model, threads, evidence)
+
+
+def adapted_to(sample: Sample, model: Model, threads: int, evidence: Evidence | None) -> Model:
+    """The general `model` itself, if the sample has too few genes."""
     if other := likelier_code(sample.chunks, model.code):
         log.warning(
             f"the genome does not seem to use genetic code {model.code.number}: its genes' stop "

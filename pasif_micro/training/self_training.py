@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from pasif_micro.adaptation.choosing import starting_model
 from pasif_micro.adaptation.finding import LATER, genes_of_sample, not_repeated, surest
-from pasif_micro.adaptation.rounds import adapted
+from pasif_micro.adaptation.rounds import adapted_to
 from pasif_micro.adaptation.sample import sample_of
 from pasif_micro.dna import Genome
 from pasif_micro.errors import UsageError
@@ -42,10 +42,10 @@ def self_train(
         raise UsageError(f"{start.name} was made for one genome; self-training needs a general one")
     sequences = whole(genome)
     read = evidence_for(sequences, evidence, start.code)
-    model = adapted(start, sequences, threads, read)
+    sample = sample_of(sequences_of(sequences))
+    model = adapted_to(sample, start, threads, read)
     if model.is_general:  # there was too little DNA to adapt to
         return model
-    sample = sample_of(sequences_of(sequences))
     chunks = {str(number): chunk for number, chunk in enumerate(sample.chunks)}
     found, _ = genes_of_sample(model, sample, _WHOLE_SAMPLE, threads, read)
     sure = surest(not_repeated([each for each in found if each.transcript.complete], sample))
