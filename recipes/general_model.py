@@ -7,10 +7,11 @@ Each stage keeps its result in WORK, and the networks resume where they were sto
 
 import shutil
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import cache, partial
 from pathlib import Path
 
+import numpy as np
 from general_species import (
     NEVER_WHOLLY_SEEN,
     PARTLY_SEEN,
@@ -25,9 +26,11 @@ from running import run_stages, trained
 
 from pasif_micro.adaptation.rounds import adapted
 from pasif_micro.formats.model_file import read_parts, write_parts
+from pasif_micro.formats.parts import Part
 from pasif_micro.graph.edges import IS_INTRON, Edge
 from pasif_micro.graph.sites import one_of
 from pasif_micro.model.model import BUNDLED, Model, bundled_ranking
+from pasif_micro.sensors.net.architecture import Shape
 from pasif_micro.sensors.profile import NO_PROFILE, Profile
 from pasif_micro.training.corpus.splitting import split_for_validation
 from pasif_micro.training.graph.part import fit_graph, variant_weights_of
@@ -48,10 +51,15 @@ LEFT_OUT = (
     *("dictyostelium_discoideum", "paramecium_tetraurelia", "plasmodium_knowlesi"),
     "ostreococcus_tauri",
 )
-FIRST_SCHEDULE = Schedule(22_000, 0.007, weight_decay=0.04, windows=8, mutation_rate=0.02)
-FINAL_SCHEDULE = replace(FIRST_SCHEDULE, steps=30_000, learning_rate=0.004)
+SHALLOW_SCHEDULE = Schedule(22_000, 0.007, weight_decay=0.04, windows=8, mutation_rate=0.02)
+FIRST_SCHEDULE = Schedule(45_000, 0.005, weight_decay=0.03, windows=8, mutation_rate=0.03)
+FINAL_SCHEDULE = replace(FIRST_SCHEDULE, steps=22_000, learning_rate=0.003)
+DEEP = Shape(
+    dilations_down=((1, 2, 4), (1, 2, 4, 1), (1, 2, 4, 8, 12, 1, 3)),
+    dilations_up=((3, 1, 2), (4, 1, 2, 1), ()),
+)
 CATCHING_UP = 1.5  # the weight of the left-out species in the final network's training
-SYNTHETIC_SPECIES = 160
+SYNTHETIC_SPECIES = 200
 FITTING_GENES, FITTING_BASES, ROUGH_SHARE, BLIND_SHARE = 300, 16_000_000, 0.3, 0.2
 # Each gives its genes, and the introns that they may gain.
 FITTING_SYNTHETIC = [
@@ -115,11 +123,33 @@ def with_more_species(path: Path, members: list[Member], options: NetOptions) ->
     trained(path, with_synthetic(members, SYNTHETIC_SPECIES, options.seed), options)
 
 
-def first_network(data: Path, path: Path) -> None:
+def not_left_out(data: Path) -> list[Member]:
     members = weighted(data, [name for name in catalogue(data) if name not in LEFT_OUT])
-    with_more_species(
-        path, without_validation(members, PARTLY_SEEN), NetOptions("none", schedule=FIRST_SCHEDULE)
+    return without_validation(members, PARTLY_SEEN)
+
+
+def shallow_network(data: Path, path: Path) -> None:
+    """The early steps are cheaper with fewer layers."""
+    with_more_species(path, not_left_out(data), NetOptions("none", schedule=SHALLOW_SCHEDULE))
+
+
+def deepened(net: Part) -> Part:
+    """Each new block starts by adding nothing."""
+    zeros = {
+        f"level{level}.{way}{index}.mix": np.zeros((width, width), np.float16)
+        for way, levels in (("down", DEEP.dilations_down), ("up", DEEP.dilations_up))
+        for level, width in enumerate(DEEP.widths)
+        for index in range(len(levels[level]))
+    }
+    return replace(
+        net, arrays={**zeros, **net.arrays}, settings={**net.settings, "shape": asdict(DEEP)}
     )
+
+
+def first_network(data: Path, path: Path) -> None:
+    start = deepened(Model.load(path.with_name("shallow-network.pasif")).part("net"))
+    options = NetOptions(Model({"net": start}), seed=3, schedule=FIRST_SCHEDULE)
+    with_more_species(path, not_left_out(data), options)
 
 
 def final_network(data: Path, path: Path) -> None:
@@ -184,6 +214,7 @@ def general(data: Path, path: Path) -> None:
 
 
 STAGES = {
+    "shallow-network": shallow_network,
     "first-network": first_network,
     "rough-graph": rough_graph,
     "profiles": profiles,

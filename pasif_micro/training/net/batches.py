@@ -7,10 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pasif_micro.dna import GeneticCode, Stretch
+from pasif_micro.genes import oriented
 from pasif_micro.sensors.profile import NO_PROFILE, Profile
 from pasif_micro.sensors.scores import Signals, Trait
 from pasif_micro.training.net.disturbing import disturb
 from pasif_micro.training.net.labels import IGNORED, MAYBE_UTR, Example, LabelledGenome
+from pasif_micro.training.net.other_genes import ProfilesOfOtherGenes
 from pasif_micro.training.training_set import TrainingSet
 
 ISOFORM_TRAITS = [Trait.MINOR, Trait.OPTIONAL, Trait.COVERED]
@@ -46,6 +48,7 @@ class Batches:
     def __init__(self, members: TrainingSet, schedule: Schedule, cell: int, seed: int) -> None:
         self._members, self._schedule, self._cell, self._seed = members, schedule, cell, seed
         self._genomes = [LabelledGenome(member.corpus) for member in members]
+        self._profiles = [ProfilesOfOtherGenes(member) for member in members]
         weights = np.cumsum([member.weight for member in members])
         self._limits = weights / weights[-1]
         self._shows_isoforms = [member.corpus.shows_isoforms for member in members]
@@ -60,8 +63,11 @@ class Batches:
             # Steps of the golden ratio spread every batch evenly over the genomes.
             number = int(np.searchsorted(self._limits, index * _GOLDEN % 1))
             member, genome = self._members[number], self._genomes[number]
-            code, profile, noise = member.corpus.code, member.profile, 0.0
             window = genome.draw(random, length, on_site=index % 2 == 0)
+            sequence, end = member.corpus.genome[window.seqid], window.start + length
+            ((low, high),) = oriented([(window.start, end)], window.strand, len(sequence))
+            profile = self._profiles[number].at(window.seqid, (low + high) // 2)
+            code, noise = member.corpus.code, 0.0
             examples.append(genome.example(window, length))
             disturb(examples[-1], code, self._schedule.mutation_rate, self._cell, random)
             self._hide_unknown(examples[-1], number)
@@ -71,7 +77,6 @@ class Batches:
             readers.append((code, profile))
             constants.append(profile.constants + random.normal(0, noise, len(profile.constants)))
             if member.signals:
-                sequence, end = member.corpus.genome[window.seqid], window.start + length
                 aligned = member.signals(
                     Stretch(window.seqid, sequence, window.strand, window.start, end)
                 )
