@@ -6,14 +6,16 @@ since AUGUSTUS's isoform mode takes a minute for each megabase; "all-peers" runs
 
 import gzip
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from measuring import Usage, added_f1, f1, genes_in, heading, main, measure, row
 
+from pasif_micro.evaluation.utrs import evaluate_utrs
 from pasif_micro.formats.fasta import read_genome
 from pasif_micro.formats.gff import read_rows
-from pasif_micro.genes import Transcript, clipped, introns_of
+from pasif_micro.genes import Gene, Transcript, clipped, introns_of, merged
 
 PEER_MODELS = {
     "arabidopsis": ("arabidopsis", "A.thaliana"),
@@ -23,6 +25,7 @@ PEER_MODELS = {
     "mouse": ("human", "mam46"),
 }
 SPECIES = tuple(PEER_MODELS)
+ENDS = ("five_prime_end", "three_prime_end")
 AUGUSTUS_MODES = {
     "isoform mode": "--alternatives-from-sampling=true --sample=100 --minexonintronprob=0.2 "
     "--minmeanexonintronprob=0.5 --maxtracks=3 --temperature=2",
@@ -46,6 +49,10 @@ def unpacked(folder: Path, work: Path) -> tuple[Path, float]:
     return genome, sum(map(len, read_genome(genome).values())) / 1e6
 
 
+def snap_command(species: str, genome: Path) -> list[object]:
+    return ["snap-hmm", "-quiet", "-gff", f"/usr/share/snap/HMM/{species}.hmm", genome]
+
+
 def peers(data: Path, work: Path, chosen: Iterable[str] = ("arabidopsis",)) -> None:
     heading(
         "Species", "Program", "Gene F1", "Transcript F1", "Extra F1", "CPU s", "CPU s/Mb", "Peak MB"
@@ -58,7 +65,7 @@ def peers(data: Path, work: Path, chosen: Iterable[str] = ("arabidopsis",)) -> N
         commands = {"pasif-micro": ours}
         for mode in AUGUSTUS_MODES:
             commands[f"AUGUSTUS, {mode}"] = augustus_command(augustus, mode, genome)
-        commands["SNAP"] = ["snap-hmm", "-quiet", "-gff", f"/usr/share/snap/HMM/{snap}.hmm", genome]
+        commands["SNAP"] = snap_command(snap, genome)
         for name, command in commands.items():
             used = measure(*command, stdout=out)
             if name == "SNAP":
@@ -171,18 +178,35 @@ def false_genes(data: Path, work: Path) -> None:
             )
 
 
+def best_fixed_lengths(predicted: Path, reference: Path) -> list[float]:
+    """For each end, the figure of the one UTR length that does best on these very genes."""
+    ours, theirs = genes_in(predicted), genes_in(reference)
+
+    def lengthened(gene: Gene, length: int) -> Gene:
+        first, last = gene.primary.cds[0][0], gene.primary.cds[-1][1]
+        exons = merged([(first - length, first), *gene.primary.cds, (last, last + length)])
+        return replace(gene, transcripts=(replace(gene.primary, exons=exons),))
+
+    tries = [evaluate_utrs([lengthened(g, n) for g in ours], theirs) for n in range(20, 1500, 10)]
+    return [max(each[end].figures()["f1"] for each in tries) for end in ENDS]
+
+
 def utrs(data: Path, work: Path) -> None:
-    heading("Genome", "Model", "Evidence", "5' ends", "3' ends", "UTR introns")
+    heading(
+        *("Genome", "Model", "Evidence", "5' ends", "3' ends", "UTR introns"),
+        *("5' ends, best fixed length", "3' ends, best fixed length"),
+    )
     sets = [(data / name, name) for name in ("arabidopsis", "fly", "worm", "human", "mouse")]
     for folder, species in [*sets, (data / "unseen" / "populus", None)]:
         for hints in (None, *folder.glob("test.hints.gff.gz")):
             options = ["--species", species] * bool(species) + ["--evidence", hints] * bool(hints)
             search(folder, work / "genes.gff3", *options)
             scores = f1(work / "genes.gff3", folder / "test.gff3.gz")
-            figures = (
-                scores.get(k, "") for k in ("five_prime_end", "three_prime_end", "utr_intron")
+            row(
+                *(folder.name, species or "none", "RNA-seq" if hints else "none"),
+                *(scores.get(level, "") for level in (*ENDS, "utr_intron")),
+                *best_fixed_lengths(work / "genes.gff3", folder / "test.gff3.gz"),
             )
-            row(folder.name, species or "none", "RNA-seq" if hints else "none", *figures)
 
 
 if __name__ == "__main__":

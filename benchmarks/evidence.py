@@ -1,4 +1,4 @@
-"""What RNA-seq and proteins gain, what bad evidence costs, and the time that both take.
+"""What RNA-seq and proteins gain, what bad evidence costs, and the time to read a BAM.
 
 The peer of evidence-collect is bam2hints, from Debian's augustus.
 """
@@ -142,8 +142,6 @@ def long_reads(data: Path, work: Path) -> None:
 
 def cost(data: Path, work: Path) -> None:
     heading("Run", "CPU s", "Peak MB")
-    folder = data / "arabidopsis"
-    ours = ["isoform-search", folder / "train.fa.gz", "--species", "arabidopsis", "--threads", 1]
     reads, bam = data / "evidence" / "arabidopsis-100kb" / "hisat2.bam", work / "reads.bam"
     with pysam.AlignmentFile(str(reads)) as source:
         records = [read for read in source if read.reference_name == "Chr1"]
@@ -153,8 +151,6 @@ def cost(data: Path, work: Path) -> None:
                     out.write(read)
     genome = Path(__file__).parent.parent / "test-data" / "arabidopsis-100kb.fa"
     for name, command in {
-        "24 Mb": ours,
-        "24 Mb, with RNA-seq": [*ours, *given(folder / "train.hints.gff.gz")],
         "evidence-collect, five million alignments": ["evidence-collect", genome, bam],
         "bam2hints": ["bam2hints", "--intronsonly", f"--in={bam}", f"--out={work / 'hints'}"],
     }.items():

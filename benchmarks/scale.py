@@ -1,9 +1,6 @@
-"""Time and memory of the tools, at a usual size and at a large one, through each interface."""
+"""Time and memory at start-up, and on very large or very fragmented inputs."""
 
 import gzip
-import os
-import shutil
-import sys
 import tempfile
 from pathlib import Path
 
@@ -11,9 +8,6 @@ from measuring import heading, main, measure, row
 
 from pasif_micro.dna import decode
 from pasif_micro.formats.fasta import read_genome, write_record
-from pasif_micro.interface.command_line import command_for
-from pasif_micro.interface.declaration import Choice, Input, Tool
-from pasif_micro.tools import all_tools
 
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "test-data"
@@ -54,10 +48,8 @@ def search(data: Path, work: Path) -> None:
     letters, genome = chromosome(data), data / "arabidopsis" / "train.fa.gz"
     size = len(letters) // 100_000
     contigs = {f"c{n}": letters[n * size : (n + 1) * size] for n in range(100_000)}
-    for threads in (1, 2):
-        report(f"24 Mb, {threads} thread", *SEARCH, genome, "--threads", threads)
+    report("24 Mb", *SEARCH, genome, "--threads", 1)
     report("24 Mb as 100,000 contigs", *SEARCH, save(work / "contigs.fa", contigs), "--threads", 1)
-    report("site-score, 24 Mb", "site-score", genome, *SEARCH[1:], "--threads", 1)
 
 
 def giant(data: Path, work: Path) -> None:
@@ -115,74 +107,6 @@ def gthxml(data: Path, work: Path) -> None:
     big.unlink()
 
 
-def tools(data: Path, work: Path) -> None:
-    """Each tool on 2.4 Mb and on 24 Mb: from the shell, and under cwltool if that is present."""
-    heading("Tool", "Mb", "Shell CPU s", "Peak MB", "cwltool CPU s")
-    letters, lines = (
-        chromosome(data),
-        gzip.decompress((data / "arabidopsis" / "train.gff3.gz").read_bytes())
-        .decode()
-        .splitlines(True)[1:],
-    )
-    declared = {tool.name: tool for tool in all_tools()}
-    os.chdir(work)
-    for size in (len(letters) // 10, len(letters)):
-        save(Path("g.fa"), {lines[0].split("\t")[0]: letters[:size]})
-        Path("a.gff3").write_text(
-            "".join(line for line in lines if int(line.split("\t")[4]) <= size)
-        )
-        for command in _TOOL_COMMANDS.strip().splitlines():
-            name, *words = command.split()
-            shutil.rmtree("ranges", ignore_errors=True)
-            used, engine = measure(name, *words), ""
-            if shutil.which("cwltool"):
-                engine = f"{measure(*_under_cwltool(declared[name], words)).cpu:.1f}"
-            row(name, size / 1e6, used.cpu, used.memory, engine)
-        script = "import pasif_micro as p; list(p.predict(p.Model.bundled('arabidopsis'), 'g.fa'))"
-        used = measure(sys.executable, "-c", script)
-        row("predict, from Python", size / 1e6, used.cpu, used.memory, "")
-
-
-def _under_cwltool(tool: Tool, words: list[str]) -> list[object]:
-    values = command_for(tool).make_context(tool.name, list(words)).params
-    command: list[object] = [
-        "cwltool",
-        "--no-container",
-        "--outdir",
-        "cwl",
-        ROOT / "cwl" / "tools" / f"{tool.name}.cwl",
-    ]
-    for parameter in tool.parameters:
-        value = values[parameter.keyword]
-        if value and (
-            isinstance(parameter, Input)
-            or (isinstance(parameter, Choice) and not parameter.default)
-        ):
-            for each in value if isinstance(value, tuple) else [value]:
-                command += [f"--{parameter.name}", each]
-    return command
-
-
-_TOOL_COMMANDS = """
-gff-culler g.fa a.gff3 -o genes
-corpus-split genes -o training --validation validation
-bssm-train g.fa training -o bssm
-imm-train g.fa training -o imm
-graph-fit g.fa validation --part bssm --part imm -o graph
-decoy-make g.fa genes -o decoys
-featurize g.fa genes --decoys decoys --part bssm --part imm -o table
-perceptron-fit table -o objective
-model-pack bssm imm graph objective -o model
-isoform-search g.fa --species arabidopsis -o found
-site-score g.fa --species arabidopsis -o sites
-evaluate found genes -o accuracy
-isoform-report found -o report
-genome-split g.fa -o ranges
-gff-merge found -o merged
-"""
-
 if __name__ == "__main__":
-    main(
-        __doc__,
-        {section.__name__: section for section in (start, search, giant, rows, gthxml, tools)},
-    )
+    sections = (start, search, giant, rows, gthxml)
+    main(__doc__, {section.__name__: section for section in sections})

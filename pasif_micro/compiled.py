@@ -20,13 +20,18 @@ _ROOT = Path(__file__).parent.parent
 _OWN_IMPORT = re.compile(rb"^ *(?:from|import) (pasif_micro[\w.]*)", re.MULTILINE)
 
 
-def compiled(function: Function) -> Function:
+def compiled(function: Function, **options: Any) -> Function:
     """Compile on first use, release the GIL while running, and keep the machine code on disk."""
-    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     dispatcher = numba.njit(**options)(function)
     with suppress(RuntimeError, OSError):  # neither the install nor the home folder can be written
         dispatcher._cache = _Cache(function)
     return cast(Function, dispatcher)
+
+
+def compiled_in_place(function: Function) -> Function:
+    """For one that makes no array. It counts no references, which is most of a call's cost."""
+    return compiled(function, _nrt=False)
 
 
 class _Cache(FunctionCache):

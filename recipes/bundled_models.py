@@ -7,28 +7,38 @@ resume where they were stopped.
 """
 
 import subprocess
-from functools import partial
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
+import numpy as np
 from general_species import NEVER_WHOLLY_SEEN, corpus_of, sample, without_validation
 from running import run_stages, trained
+from unseen_halves import GRAPH_GENES, RELATIVES, halves
 
+from pasif_micro.formats.feature_table import FeatureTable, joined
+from pasif_micro.formats.parts import Part
 from pasif_micro.graph.terms import weights_part
 from pasif_micro.isoforms import locus_graph
 from pasif_micro.model.model import BUNDLED, Model, bundled_ranking
 from pasif_micro.species import GENERAL
 from pasif_micro.training.chain import complete_model, split_members
+from pasif_micro.training.classic.bssm import train_bssm
+from pasif_micro.training.classic.imm import train_imm
+from pasif_micro.training.corpus.corpus import Corpus
+from pasif_micro.training.corpus.splitting import split_for_validation
 from pasif_micro.training.graph.part import fit_graph, variant_weights_of
 from pasif_micro.training.graph.variants import fit_variant_weights
 from pasif_micro.training.net.batches import Schedule
 from pasif_micro.training.net.part import NetOptions
+from pasif_micro.training.ranker.candidate_table import candidate_table
+from pasif_micro.training.ranker.fitting import fit_table
 from pasif_micro.training.scored_corpus import scored_set
 from pasif_micro.training.stages import Stages
 from pasif_micro.training.training_set import Member, TrainingSet
 
-# Its rankers were fitted to thousands of genes, each scored by a network that had not seen it, and
-# its Arabidopsis network is the small one.
-FIRST_RELEASE = "9001f28"
+FIRST_RELEASE = "9001f28"  # its Arabidopsis network is the small one
 # Relatives keep a network from learning one species' genes by rote.
 SHARES = {
     "arabidopsis": {
@@ -49,6 +59,8 @@ SCHEDULES = {
     "mammals": Schedule(16_000, 0.004, 0.05, windows=4, window_length=13_824, mutation_rate=0.05),
 }
 VARIANT_GENES, VARIANT_BASES = 1200, 15_000_000
+CLASSIC_SHARE = 0.2
+OWN_WEIGHT = 2.0  # of a species' own genes, in the ranker that it starts from
 NETWORK_OF = {"human": "mammals", "mouse": "mammals"}
 SPECIES = ("arabidopsis", "fly", "worm", "human", "mouse")
 
@@ -87,10 +99,62 @@ def pool_variants(data: Path, work: Path) -> None:
     Model(bundled_ranking().parts | {"variants": part}).save(BUNDLED / "ranking.pasif")
 
 
+def readers(name: str, data: Path, work: Path) -> Iterator[tuple[Model, Corpus]]:
+    """Networks, each with genes of that kind which it has not seen."""
+    if name in RELATIVES:
+        yield from halves(name, data, work)
+        return
+    for each in (each for each in SHARES[name] if each in NEVER_WHOLLY_SEEN):
+        training, validation = split_for_validation(corpus_of(data, each))
+        yield network(name, data, work).with_profile(Member(training).profile), validation
+
+
+def table_of(sensors: Model, corpus: Corpus, name: str) -> FeatureTable:
+    few = [Member(sample(corpus, GRAPH_GENES))]
+    graph = fit_graph(sensors, scored_set(sensors, few), variant_weights_of(None))
+    table = candidate_table(Model.pack([sensors, graph]), scored_set(sensors, [Member(corpus)]))
+    return replace(table, groups=f"{name}." + table.groups)
+
+
+@cache
+def candidates(name: str, data: Path, work: Path) -> FeatureTable:
+    tables = []
+    for number, (model, corpus) in enumerate(readers(name, data, work)):
+        net = Model({part: model.part(part) for part in ("net", "profile")})
+        tables.append(table_of(net, corpus, f"{name}.{number}"))
+    return joined(tables)
+
+
+def classic_candidates(data: Path) -> FeatureTable:
+    """Those sensors give no traits, and a ranker that has not met that takes it for bad news."""
+    training, others = split_for_validation(corpus_of(data, "arabidopsis"), CLASSIC_SHARE)
+    sensors = Model.pack([train_bssm(training), train_imm(training)])
+    return table_of(sensors, others, "classic.0")
+
+
+def pool_ranker(data: Path, work: Path) -> None:
+    """The one that every new model starts from."""
+    table = joined([*(candidates(name, data, work) for name in SHARES), classic_candidates(data)])
+    ranker = fit_table(table, None, folds=2).model
+    Model(bundled_ranking().parts | ranker.parts).save(BUNDLED / "ranking.pasif")
+
+
+def ranker_without_validation(data: Path, work: Path, species: str) -> Part:
+    """One that had met the validation genes would seem surer on them than it is on others."""
+    held = {gene.id for gene in split_for_validation(corpus_of(data, species))[1].genes}
+    tables = []
+    for name in SHARES:
+        table = candidates(name, data, work)
+        if name == NETWORK_OF.get(species, species):
+            table = table.only(np.array([g.split(".", 2)[2] not in held for g in table.groups]))
+            table = replace(table, weights=OWN_WEIGHT * table.weights)
+        tables.append(table)
+    return fit_table(joined(tables), None, folds=2).model.part("ranker")
+
+
 def finish(species: str, data: Path, work: Path) -> None:
     net, training, validation = sensors(species, data, work)
-    earlier = released("human" if species == "mouse" else species, work)
-    start = Model({"ranker": earlier.part("ranker")})
+    start = Model({"ranker": ranker_without_validation(data, work, species)})
     complete_model(net, training, validation, start, 0, Stages(None)).save(
         BUNDLED / f"{species}.pasif"
     )
@@ -99,4 +163,4 @@ def finish(species: str, data: Path, work: Path) -> None:
 if __name__ == "__main__":
     networks = {f"{name}.net": partial(network, name) for name in SHARES}
     models = {species: partial(finish, species) for species in SPECIES}
-    run_stages(__doc__, networks | {"variants": pool_variants} | models)
+    run_stages(__doc__, networks | {"variants": pool_variants, "ranker": pool_ranker} | models)

@@ -1,20 +1,23 @@
-"""Fit what evidence counts for, from DATA/SPECIES/train.*. All models share these weights.
+"""Fit what evidence counts for, from DATA/SPECIES/train.*.
 
-    python recipes/evidence_weights.py DATA [LEFT_OUT_MODEL]
+    python recipes/evidence_weights.py DATA WORK
 
-Each species is read by its bundled model, on the genes that its network has not seen. The general
-recipe's left-out model adds the species that it has never seen.
+Run it last, with the WORK of the other recipes. Each genome is read by a network that has not seen
+its genes. All models share the weights, and a species with real reads gets its own ranker.
 """
 
-import argparse
-import logging
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from general_species import corpus_of, sample
+from running import run_stages
 from simulated_evidence import Simulator, joined, thinned
+from unseen_halves import RELATIVES, halves, stranger, with_graph
 
 from pasif_micro.evidence.placing import collect
 from pasif_micro.evidence.strands import Evidence
@@ -25,6 +28,7 @@ from pasif_micro.isoforms.candidates import Array, Candidates
 from pasif_micro.isoforms.features import candidate_features
 from pasif_micro.isoforms.ranker import candidate_probabilities, informed_features
 from pasif_micro.model.model import BUNDLED, Model
+from pasif_micro.species import GENERAL
 from pasif_micro.training.corpus.corpus import Corpus
 from pasif_micro.training.corpus.splitting import split_for_validation
 from pasif_micro.training.graph.evidence import (
@@ -39,9 +43,15 @@ from pasif_micro.training.ranker.fitting import fit_ranker
 from pasif_micro.training.scored_corpus import Batch, ScoredGenome, scored_set
 from pasif_micro.training.training_set import Member
 
-BUNDLED_SPECIES = ("arabidopsis", "fly", "worm", "human")
-MOST_GENES, MOST_BASES = 800, 6_000_000
+WITH_REAL_READS = ("arabidopsis", "fly", "worm")
+# Each bundled model, and the sets whose validation genes it reads.
+READS = {
+    **{name: (name,) for name in WITH_REAL_READS},
+    "human": ("human", "homo_sapiens"),
+}
+MOST_GENES, MOST_BASES = 800, 10_000_000
 UNSEEN_GENES = {"fly": 600, "oryza_sativa": 330, "ustilago_maydis": 200}
+STRANGER_GENES = 1200  # of Arabidopsis, for the network that knows only other plants
 # The first ranker's opinion sums up its other features.
 KEPT_FEATURES = (
     *("given", "existence", "posterior", "locus_posterior", "reference_locus_posterior"),
@@ -53,7 +63,19 @@ KEPT_FEATURES = (
 )
 DESIGNS = (Design("sigmoid", "log", 8, 25.0), Design("sigmoid", "log", 24, 25.0))
 
-Case = tuple[Model, ScoredGenome, Evidence]
+
+class Reader(NamedTuple):
+    model_name: str  # of the bundled model that it stands for
+    model: Model
+    name: str
+    corpus: Corpus
+
+
+class Case(NamedTuple):
+    model_name: str
+    model: Model
+    genome: ScoredGenome
+    evidence: Evidence
 
 
 def evidence_sets(data: Path, name: str, corpus: Corpus) -> Iterator[tuple[float, Tally]]:
@@ -72,7 +94,7 @@ def evidence_sets(data: Path, name: str, corpus: Corpus) -> Iterator[tuple[float
         yield 0.3, made.short_reads(4)
     yield 0.2, made.long_reads(8)
     yield 0.1, made.long_reads(25, assembled=True)
-    yield 0.25, made.proteins(12, with_pieces=False)
+    yield 0.5, made.proteins(16, with_pieces=False)
     if proteins.exists():
         aligned = collect([proteins], sequences)
         yield 0.8, aligned
@@ -82,27 +104,41 @@ def evidence_sets(data: Path, name: str, corpus: Corpus) -> Iterator[tuple[float
     yield 0.1, joined(made.proteins(8, with_pieces=True), thinned(reads, 0.3, made.random))
 
 
-def cases(data: Path, left_out: Model | None) -> Iterator[Case]:
-    readers = [
-        (
-            name,
-            Model.bundled(name),
-            sample(split_for_validation(corpus_of(data, name))[1], MOST_GENES, MOST_BASES),
-        )
-        for name in BUNDLED_SPECIES
-    ]
-    if left_out:
-        readers += [
-            (n, left_out, sample(corpus_of(data, n), g, MOST_BASES))
-            for n, g in UNSEEN_GENES.items()
-        ]
-    for name, model, corpus in readers:
+def readers(data: Path, work: Path) -> Iterator[Reader]:
+    for species, names in READS.items():
+        for name in names:
+            genes = sample(split_for_validation(corpus_of(data, name))[1], MOST_GENES, MOST_BASES)
+            yield Reader(species, Model.bundled(species), name, genes)
+    left_out = Model.load(work / "left-out-model.pasif")
+    for name, count in UNSEEN_GENES.items():
+        yield Reader(GENERAL, left_out, name, sample(corpus_of(data, name), count, MOST_BASES))
+    genes = sample(corpus_of(data, "arabidopsis"), STRANGER_GENES)
+    net = stranger("arabidopsis", data, work).with_profile(Member(genes).profile)
+    model = with_graph(net, genes, work / "other-plants.pasif")
+    yield Reader(GENERAL, with_ranker_of(left_out, model), "arabidopsis", genes)
+
+
+def further_readers(data: Path, work: Path) -> Iterator[Reader]:
+    """The ranker has far more weights than the graphs, and gets these genes as well."""
+    for species in RELATIVES:
+        for model, unseen in halves(species, data, work):
+            yield Reader(species, with_ranker_of(Model.bundled(species), model), species, unseen)
+
+
+def with_ranker_of(other: Model, model: Model) -> Model:
+    return Model(model.parts | {"ranker": other.part("ranker")})
+
+
+def cases(data: Path, each: Iterable[Reader], most: int | None = None) -> Iterator[Case]:
+    """With the first `most` kinds of evidence."""
+    for model_name, model, name, corpus in each:
+        model = Model({k: part for k, part in model.parts.items() if k != "evidence_ranker"})
         (genome,) = scored_set(model.with_code(corpus.code), [Member(corpus, name)])
-        for number, (share, tally) in enumerate(evidence_sets(data, name, corpus)):
+        for number, (share, tally) in enumerate(islice(evidence_sets(data, name, corpus), most)):
             evidence = Evidence(tally, corpus.genome, corpus.code)
             some = some_regions(genome, share, number)
             if any(batch.with_evidence(evidence).track.support for batch in some.batches):
-                yield genome.completed_by(model), some, evidence
+                yield Case(model_name, genome.completed_by(model), some, evidence)
 
 
 def some_regions(genome: ScoredGenome, share: float, seed: int) -> ScoredGenome:
@@ -116,7 +152,7 @@ def some_regions(genome: ScoredGenome, share: float, seed: int) -> ScoredGenome:
 
 
 def informed(each: list[Case], part: Part | None) -> Iterator[Informed]:
-    for model, genome, evidence in each:
+    for _, model, genome, evidence in each:
         own = Model(model.parts | {"evidence": part}) if part else model
         yield Informed.of(own, genome, evidence)
 
@@ -128,7 +164,7 @@ def fit_graphs(each: list[Case]) -> Part:
 
 
 def table_of(case: Case, part: Part, number: int) -> feature_table.FeatureTable:
-    model = Model(case[0].parts | {"evidence": part})
+    model = Model(case.model.parts | {"evidence": part})
     ((_, genome),) = informed([case], part)
 
     def describe(candidates: Candidates) -> dict[str, Array]:
@@ -151,20 +187,22 @@ def table_of(case: Case, part: Part, number: int) -> feature_table.FeatureTable:
     return replace(table, values=table.values[:, :-1], names=table.names[:-1], groups=groups)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+def fit(data: Path, work: Path) -> None:
+    each = list(cases(data, readers(data, work)))
+    part, tables = fit_graphs(each), defaultdict(list)
+    for number, case in enumerate(chain(each, cases(data, further_readers(data, work), 1))):
+        tables[case.model_name].append(table_of(case, part, number))
+    own = {name: feature_table.joined(some) for name, some in tables.items()}
+    pooled = fit_ranker(feature_table.joined([*own.values()]), *DESIGNS, None, 2, 0).model
+    Model({"evidence": part, "evidence_ranker": pooled.part("ranker")}).save(
+        BUNDLED / "evidence.pasif"
     )
-    parser.add_argument("data", type=Path)
-    parser.add_argument("left_out", type=Path, nargs="?")
-    arguments = parser.parse_args()
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
-    each = list(cases(arguments.data, arguments.left_out and Model.load(arguments.left_out)))
-    part = fit_graphs(each)
-    table = feature_table.joined([table_of(case, part, n) for n, case in enumerate(each)])
-    ranker = fit_ranker(table, *DESIGNS, None, folds=2, seed=0).model.part("ranker")
-    Model({"evidence": part, "evidence_ranker": ranker}).save(BUNDLED / "evidence.pasif")
+    # Annotations differ in how many of the isoforms that reads show they hold.
+    for species in WITH_REAL_READS:
+        ranker = fit_ranker(own[species], *DESIGNS, pooled.ranker, 2, 0).model.part("ranker")
+        parts = Model.bundled(species).parts | {"evidence_ranker": ranker}
+        Model(parts).save(BUNDLED / f"{species}.pasif")
 
 
 if __name__ == "__main__":
-    main()
+    run_stages(__doc__, {"evidence": fit})

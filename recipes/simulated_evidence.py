@@ -144,16 +144,30 @@ class Simulator:
                     tally.add(self._finding(transcript, intron, Kind.INTRON), reads)
         return tally
 
+    def _bridge(self, of: Transcript, exon: Interval) -> Interval | None:
+        """An intron of whole codons inside an exon, where a relative's protein is shorter."""
+        text = decode(strand_slice(self._corpus.genome[of.seqid], of.strand, *exon))
+        donors = [found.start() for found in _DONOR.finditer(text)]
+        if not donors:
+            return None
+        start = int(self.random.choice(donors))
+        ends = np.array([found.start() for found in _ACCEPTOR.finditer(text)], int)
+        ends = ends[(ends >= start + 39) & ((ends - start) % 3 == 0)]
+        if not len(ends):
+            return None
+        chances = 1.0 / (ends - start) ** 2
+        return exon[0] + start, exon[0] + int(self.random.choice(ends, p=chances / chances.sum()))
+
     def proteins(self, depth: float, with_pieces: bool) -> Tally:
         """Alignments fray at a protein's ends, and relatives' gene models have their own errors."""
         tally, random = Tally(), self.random
-        for transcript, level in self._expressed(depth, 0.2):
+        for transcript, level in self._expressed(depth, 0.15):
             cds = self._along(transcript, transcript.cds)
-            introns, level = introns_of(cds), min(level, 2.5 * depth)
+            introns, level = introns_of(cds), min(level, 1.5 * depth)
 
             def add(span: Interval, kind: Kind, chance: float, phase: int = 0) -> None:
                 if random.random() < chance:
-                    count = random.poisson(level * random.uniform(0.15, 1))  # noqa: B023
+                    count = random.poisson(level * random.uniform(0.2, 1))  # noqa: B023
                     tally.add(self._finding(transcript, span, kind, phase), count)  # noqa: B023
 
             for index, intron in enumerate(introns):
@@ -163,10 +177,23 @@ class Simulator:
             for piece, read in zip(cds, bases_before(cds, transcript.phase), strict=False):
                 chance = 0.65 if piece in (cds[0], cds[-1]) else 0.9
                 add(piece, Kind.CODING, chance * with_pieces, -read % 3)
-            level = max(level / 8, 0.5)
-            for _ in range(random.poisson(0.2 * len(introns))):
-                for false in set(self._miss_spliced(transcript, introns)) - set(introns):
-                    add(false, Kind.PROTEIN_INTRON, 1)
-            at = self._site_near(transcript, re.compile("(?=ATG)"), cds[0][0], 300)
-            add((at, at + 3), Kind.START, 0.6 * ((at - cds[0][0]) % 3 == 0))
+            for span, kind in self._misaligned(transcript, cds, min(level / 10, 1.5) ** 0.5):
+                count = min(random.zipf(3), level // 2 + 1)
+                tally.add(self._finding(transcript, span, kind), count)
         return tally
+
+    def _misaligned(
+        self, of: Transcript, cds: Chain, rate: float
+    ) -> Iterator[tuple[Interval, Kind]]:
+        introns, random = introns_of(cds), self.random
+        for _ in range(random.poisson(0.25 * rate * len(introns))):
+            for false in set(self._miss_spliced(of, introns)) - set(introns):
+                yield false, Kind.PROTEIN_INTRON
+        for exon in cds:
+            for _ in range(random.poisson(rate * (exon[1] - exon[0]) / 1800)):
+                if bridge := self._bridge(of, exon):
+                    yield bridge, Kind.PROTEIN_INTRON
+        for _ in range(random.poisson(rate)):
+            at = self._site_near(of, re.compile("(?=ATG)"), cds[0][0], 300)
+            if at != cds[0][0] and (at - cds[0][0]) % 3 == 0:
+                yield (at, at + 3), Kind.START

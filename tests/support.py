@@ -11,6 +11,7 @@ import pytest
 from click.testing import CliRunner
 
 from pasif_micro.interface.command_line import command_for
+from pasif_micro.sensors.scores import COLUMNS, Wanted
 from pasif_micro.tools import all_tools
 
 ROOT = Path(__file__).parent.parent
@@ -97,6 +98,13 @@ def random_dna(random, length):
 
 def small_sequence():
     return records(SMALL_GENOME.read_text())["Chr1"]
+
+
+def scores_of(model, bases):
+    """For rows of bases."""
+    scores = np.empty((*bases.shape, len(COLUMNS)), np.int16)
+    model.sensors.score(bases, [Wanted(0, row) for row in scores])
+    return scores
 
 
 def seeded(seed):

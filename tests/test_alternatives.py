@@ -16,6 +16,7 @@ from support import (
     refusal,
     rows,
     run,
+    scores_of,
     search,
     seeded,
     tags,
@@ -121,7 +122,7 @@ def test_one_isoform_a_gene_does_not_unteach_the_others(tmp_path, monkeypatch):
     example = LabelledGenome(members[0].corpus).example(Window("Chr1", "+", 0), 144 * 600)
 
     def optional_sites(model):
-        scores = model.sensors.score(example.bases[None])[0]
+        scores = scores_of(model, example.bases[None])[0]
         return scores[(example.sites > 0).any(1), TRAIT_COLUMN + Trait.OPTIONAL] / UNIT
 
     def drift():

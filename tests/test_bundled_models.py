@@ -38,5 +38,11 @@ def test_known_genes_are_found_exactly(species):
 def test_models_are_whole_and_small(species):
     model = pasif_micro.Model.bundled(species)
     climbing = set() if model.is_general else {"bssm", "imm", "objective"}
-    assert set(model.parts) - {"profile"} == {"net", "graph", "utrs", "ranker", *climbing}
+    assert set(model.parts) - {"profile", "evidence_ranker"} == {
+        "net",
+        "graph",
+        "utrs",
+        "ranker",
+        *climbing,
+    }
     assert (BUNDLED / f"{species}.pasif").stat().st_size < 4_000_000

@@ -223,7 +223,7 @@ Chr1 5628 5630 + protein_stop 1 . .
 FROM_MINIPROT = """
 Chr1 3760 3762 + protein_start 1 . .
 Chr1 3760 3913 + protein_coding 1 0 .
-Chr1 3914 3995 + protein_intron 2 . .
+Chr1 3914 3995 + protein_intron 1 . .
 Chr1 3996 4276 + protein_coding 2 2 .
 Chr1 5439 5630 + protein_coding 1 0 .
 Chr1 5628 5630 + protein_stop 1 . .

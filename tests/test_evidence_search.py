@@ -116,6 +116,25 @@ def test_proteins_support_introns_and_are_not_reads(tmp_path):
     assert "intron_reads" not in attributes
 
 
+def test_a_stray_protein_does_not_cut_an_intron_out_of_an_exon(tmp_path):
+    """Aligners do that where one relative's protein lacks some residues."""
+    letters, (low, high) = small_sequence()[:6500], CDS[3]
+    bridges = [
+        (start, end)
+        for start in range(low + 20, high)
+        for end in range(start + 60, high - 20, 3)
+        if letters[start : start + 2] + letters[end - 2 : end] == "GTAG"
+    ]
+    files = [
+        table(tmp_path / "true", introns_of(CDS), "protein_intron", 15),
+        table(tmp_path / "stray", bridges, "protein_intron", 1),
+    ]
+    found = predicted(letters, files)
+    assert len(bridges) > 20
+    assert found[CDS].probability > 0.8
+    assert not {intron for cds in found for intron in introns_of(cds)} & set(bridges)
+
+
 def test_long_reads_bring_in_an_isoform_that_the_dna_does_not_suggest(tmp_path):
     """It skips an exon of 120 bases."""
     letters, skipping = small_sequence()[:6500], CDS[:2] + CDS[3:]

@@ -16,13 +16,15 @@ from support import (
     refusal,
     rows,
     run,
+    scores_of,
     small_sequence,
     tags,
     write,
 )
 
 from pasif_micro import Model
-from pasif_micro.dna import encode, strand_slice
+from pasif_micro.adaptation.counting import gene_sample
+from pasif_micro.dna import codons_at, encode, strand_slice
 from pasif_micro.kinds import MOTIF_SITES, Site, State
 from pasif_micro.sensors import scores
 from pasif_micro.sensors.net import architecture
@@ -33,6 +35,7 @@ from pasif_micro.sensors.profile import NO_PROFILE
 from pasif_micro.training.corpus.culling import load_corpus
 from pasif_micro.training.net import labels
 from pasif_micro.training.net.disturbing import mutate
+from pasif_micro.training.training_set import Member
 
 NET = ["--steps", 6, "--threads", 1]
 
@@ -131,8 +134,8 @@ def test_both_back_ends_compute_the_same_network(monkeypatch, tmp_path):
         states = architecture.base_head(op, "states", features).numpy().clip(-8, 8)
     net = model.part("net")
     exact = replace(net, arrays={k: array for k, array in net.arrays.items() if k != RANGES})
-    ours = Model(model.parts | {"net": exact}).sensors.score(bases) / scores.UNIT
-    assert 0 < np.abs(model.sensors.score(bases) / scores.UNIT - ours).max() < 0.3
+    ours = scores_of(Model(model.parts | {"net": exact}), bases) / scores.UNIT
+    assert 0 < np.abs(scores_of(model, bases) / scores.UNIT - ours).max() < 0.3
     assert np.abs(ours[..., scores.INTRON_COLUMN : scores.TRAIT_COLUMN] - states).max() < 0.01
     donors = ours.reshape(bases.size, -1)[inputs.candidates[Site.DONOR]]
     columns = [scores.COLUMNS.index(name) for name in architecture.SITE_HEADS[Site.DONOR]]
@@ -175,3 +178,16 @@ def test_an_annotation_without_alternatives_keeps_the_bundled_ranker(tmp_path):
     assert alternatives() == 0
     assert alternatives("--preset", "sensitive") > 0
     assert alternatives("--annotation", SMALL_GENES) > 0
+
+
+def test_a_window_is_not_given_tables_that_know_its_genes():
+    member = Member(load_corpus(GENOME, GENES))
+    genome, inside, apart = member.corpus.genome, [], []
+    for gene in member.corpus.genes:
+        sample = gene_sample(genome, [gene.primary])
+        codons = codons_at(sample.coding)[::3]
+        without = member.profile_without(gene.seqid, gene.primary.cds[0][0])
+        for profile, scores_by_gene in ((member.profile, inside), (without, apart)):
+            scores_by_gene.append(profile.tables["codon_pairs"][0, codons[:-1], codons[1:]].mean())
+    assert np.mean(np.less(apart, inside)) > 0.9
+    assert np.mean(apart) > 0.7 * np.mean(inside)

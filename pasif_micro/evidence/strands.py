@@ -14,7 +14,6 @@ from pasif_micro.evidence.placing import SPLICE_MOTIFS
 from pasif_micro.formats.evidence.tally import CHAINS, INTRONS, Finding, Kind, Tally
 from pasif_micro.genes import Chain, Interval, Transcript, introns_of, oriented
 from pasif_micro.sensors.support import (
-    CLEAR_LEVEL,
     LAYER_COUNT,
     LEVELS_AN_OCTAVE,
     Codons,
@@ -24,10 +23,11 @@ from pasif_micro.sensors.support import (
     Layers,
     Support,
     WholeChain,
+    is_clear,
     level_of,
 )
 
-_NEARBY = 300
+_NEAR_READS, _NEAR_PROTEINS = 300, 1000
 _FIRM_READS = 2
 _FIRM_GAP = 8 * LEVELS_AN_OCTAVE  # below the strongest junction over the same place
 _FIRM_LENGTH = 1_000_000
@@ -77,10 +77,21 @@ class StrandEvidence:
         (start, end, _), counts = self._intron_counts
         reads, proteins = level_of(counts)
         (left, right, phase), (coding,) = self._counts(Kind.CODING)
+        starts, stops = (
+            Codons(places[0], level_of(count))
+            for places, (count,) in map(self._counts, (Kind.START, Kind.STOP))
+        )
         strokes = [
             (start, end, reads, Layer.SPANNING_READS),
-            *((at - _NEARBY, at + _NEARBY, reads, Layer.NEARBY_READS) for at in (start, end)),
+            *(
+                (at - _NEAR_READS, at + _NEAR_READS, reads, Layer.NEARBY_READS)
+                for at in (start, end)
+            ),
             (start, end, proteins, Layer.SPANNING_PROTEINS),
+            *(
+                (at - _NEAR_PROTEINS, at + _NEAR_PROTEINS, levels, Layer.NEARBY_PROTEINS)
+                for at, levels in ((start, proteins), (end, proteins), starts, stops)
+            ),
             (left, right, level_of(coding), Layer.CODING + (left + phase) % 3),
         ]
         layers = _painted(np.hstack([np.broadcast_arrays(*stroke) for stroke in strokes]))
@@ -88,18 +99,14 @@ class StrandEvidence:
         rival = layers.levels[cells, Layer.SPANNING_READS].max(0)
         is_firm = (proteins > 0) | ((counts[0] >= _FIRM_READS) & (rival - reads <= _FIRM_GAP))
         is_firm &= self._has_motif(start, end) & (end - start <= _FIRM_LENGTH)
-        starts, stops = (
-            Codons(places[0], level_of(count))
-            for places, (count,) in map(self._counts, (Kind.START, Kind.STOP))
-        )
         introns = Introns(start, end, reads, proteins, is_firm)
         return Support(introns, starts, stops, layers, self._chains())
 
     def spans(self, interval: Interval) -> bool:
         """Whether one clear junction holds all of it."""
         start, end, reads, proteins, is_firm = self.support.introns
-        is_clear = is_firm & (np.maximum(reads, proteins) >= CLEAR_LEVEL)
-        return bool((is_clear & (start <= interval[0]) & (interval[1] <= end)).any())
+        holds = (start <= interval[0]) & (interval[1] <= end)
+        return bool((is_firm[holds] & is_clear(reads[holds], proteins[holds])).any())
 
     def _has_motif(self, start: Integers, end: Integers) -> NDArray[np.bool_]:
         places = np.stack([start, start + 1, end - 2, end - 1]).clip(0, self._whole.end - 1)
@@ -136,7 +143,7 @@ class StrandEvidence:
 def _painted(strokes: Integers) -> Layers:
     """From columns of start, end, level and layer."""
     strokes = strokes[:, strokes[2] > 0]
-    starts = np.unique(np.append(strokes[:2], -_NEARBY - 1))
+    starts = np.unique(np.append(strokes[:2], -_NEAR_PROTEINS - 1))
     levels = np.zeros((len(starts), LAYER_COUNT), np.int64)
     low, high = np.searchsorted(starts, strokes[:2])
     _paint(low, high, strokes[2].copy(), strokes[3].copy(), levels)

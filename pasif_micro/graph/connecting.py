@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pasif_micro.compiled import compiled
+from pasif_micro.compiled import compiled_in_place
 from pasif_micro.dna import Bases, GeneticCode
 from pasif_micro.graph.edges import Edge, Graph
 from pasif_micro.graph.sites import BEGINS_EXON, Flags, Floats, Integers, Sites, one_of
@@ -63,18 +63,26 @@ def build_graph(
         *(strength, np.cumsum(strength > 0, dtype=np.int64), firm.introns_among(sites)),
     )
     capacity = 40 * len(strength)
+    stacks = np.empty((_STACK_COUNT, len(strength) + _STACK_COUNT), np.int64)
+    depth = np.empty(_STACK_COUNT, np.int64)
     while True:
         edges = np.empty((3, capacity + 1), np.int64)
-        count = _connect(layout, usable.ravel(), rules, edges, 0)
+        count = _connect(layout, usable.ravel(), rules, stacks, depth, edges, 0)
         if count <= capacity:
             return Graph(sites, *edges[:, :count])
         capacity = count
 
 
-@compiled
-def _connect(layout: _Layout, usable: Flags, rules: Rules, edges: Integers, count: int) -> int:
-    stacks = np.empty((_STACK_COUNT, len(layout.kind) + _STACK_COUNT), np.int64)
-    depth = np.empty(_STACK_COUNT, np.int64)
+@compiled_in_place
+def _connect(
+    layout: _Layout,
+    usable: Flags,
+    rules: Rules,
+    stacks: Integers,
+    depth: Integers,
+    edges: Integers,
+    count: int,
+) -> int:
     origin, firm, last_firm = count, layout.firm_introns, count
     for site in range(len(layout.kind)):
         kind = layout.kind[site]
@@ -113,7 +121,7 @@ def _connect(layout: _Layout, usable: Flags, rules: Rules, edges: Integers, coun
     return count
 
 
-@compiled
+@compiled_in_place
 def _add(edges: Integers, count: int, source: int, target: int, edge_type: Edge) -> int:
     """Store an edge if there is room, and count it either way."""
     slot = min(count, edges.shape[1] - 1)
@@ -121,7 +129,7 @@ def _add(edges: Integers, count: int, source: int, target: int, edge_type: Edge)
     return count + 1
 
 
-@compiled
+@compiled_in_place
 def _add_spacers(
     edges: Integers,
     count: int,
@@ -145,7 +153,7 @@ def _add_spacers(
     return count if rules.one_gene else _add(edges, count, origin, node, edge_type)
 
 
-@compiled
+@compiled_in_place
 def _add_introns(
     edges: Integers,
     count: int,
@@ -187,7 +195,7 @@ def _add_introns(
     return count
 
 
-@compiled
+@compiled_in_place
 def _add_exons(
     edges: Integers, count: int, layout: _Layout, beginnings: Integers, node: int
 ) -> int:

@@ -7,6 +7,7 @@ import numpy as np
 
 from pasif_micro.compiled import compiled
 from pasif_micro.graph.edges import Graph
+from pasif_micro.graph.runs import select_runs
 from pasif_micro.graph.sites import Flags, Floats, Integers
 from pasif_micro.kinds import Site
 
@@ -50,15 +51,6 @@ class Paths(NamedTuple):
         known = {run.tobytes() for run in np.split(others.edges, others.bounds[1:-1])}
         runs = (self.edges[low:high].tobytes() for low, high in pairwise(self.bounds.tolist()))
         return self.select(np.flatnonzero([run not in known for run in runs]))
-
-
-def select_runs(bounds: Integers, chosen: Integers) -> tuple[Integers, Integers]:
-    """The flat indices of the chosen runs, and their new bounds."""
-    sizes = bounds[chosen + 1] - bounds[chosen]
-    new_bounds = np.concatenate([[0], np.cumsum(sizes)])
-    return np.repeat(bounds[chosen] - new_bounds[:-1], sizes) + np.arange(
-        new_bounds[-1]
-    ), new_bounds
 
 
 def decode(graph: Graph, scores: Floats) -> Decoding:

@@ -7,20 +7,27 @@ from pasif_micro.graph.sites import IS_SPLICE, Flags, Floats, Integers
 from pasif_micro.graph.supported import SupportedGraph
 from pasif_micro.graph.terms import Term, Weights, by_kind, edge_scores
 from pasif_micro.kinds import Site
-from pasif_micro.sensors.support import CLEAR_LEVEL, LEVELS_AN_OCTAVE, Support
+from pasif_micro.sensors.support import LEVELS_AN_OCTAVE, Support, is_clear
 
 _OCTAVES = 11  # the first is for none, and the last for any more
 _MOST_DOUBT = 10.0
 _BY_COUNT = by_kind(Edge, 0, 3.0, _OCTAVES, steps=0.4)
 _BY_RATIO = by_kind(Edge, 0, 2.0, 2 * _OCTAVES, steps=0.3)
 _BY_EDGE = by_kind(Edge, 0, 0.5)
+_FORGIVEN = by_kind(Edge, 0, 0.2, _OCTAVES, steps=0.03)
 TABLES = {
-    **dict.fromkeys(("reads", "rival_reads", "context_reads"), _BY_COUNT),
-    **dict.fromkeys(("rival_ratio", "context_ratio"), _BY_RATIO),
-    **dict.fromkeys(("proteins", "rival_proteins", "rival_protein_ratio"), _BY_COUNT),
+    **{
+        f"{kind}{name}": table
+        for kind in ("reads", "proteins")
+        for name, table in {
+            **dict.fromkeys(("", "_of_rival", "_of_context"), _BY_COUNT),
+            **dict.fromkeys(("_to_rival", "_to_context"), _BY_RATIO),
+            **dict.fromkeys(("_forgive", "_forgive_donor"), _FORGIVEN),
+        }.items()
+    },
+    "proteins_skip_codons": _BY_COUNT,
     **dict.fromkeys(("in_frame", "in_frame_share", "contradicted"), _BY_EDGE),
-    **dict.fromkeys(("forgiven", "forgiven_donor"), by_kind(Edge, 0, 0.2, _OCTAVES, steps=0.03)),
-    "codon_proteins": by_kind(Site, 0, 3.0, _OCTAVES, steps=0.4),
+    **dict.fromkeys(("codon_proteins", "codon_behind"), by_kind(Site, 0, 3.0, _OCTAVES, steps=0.4)),
 }
 
 
@@ -34,8 +41,8 @@ def octaves(levels: Integers) -> Integers:
 def with_doubt_capped(supported: SupportedGraph, scores: Floats) -> Floats:
     """The DNA's doubt of an intron grows with its length, past what any reads could outweigh."""
     graph, _, support = supported
-    is_clear = graph.is_intron & (np.maximum(support.reads, support.proteins) >= CLEAR_LEVEL)
-    return np.where(is_clear, scores.clip(min=-_MOST_DOUBT), scores)
+    is_sure = graph.is_intron & is_clear(support.reads, support.proteins)
+    return np.where(is_sure, scores.clip(min=-_MOST_DOUBT), scores)
 
 
 def informed_scores(
@@ -62,30 +69,42 @@ def evidence_terms(
         width = TABLES[name].mean[0].size
         terms.append(Term(name, graph.type[edges] * width + column, value, edges=edges))
 
-    # An exon inside a junction may be a minor one; an intron beside junctions should have reads.
-    context = np.where(graph.is_exon, support.covering_reads, support.nearby_reads)
-    for name, other in (("rival", support.rival_reads), ("context", context)):
-        edges = np.flatnonzero((other > 0) & among)
-        own, levels = support.reads[edges], other[edges]
-        lacking = own == 0
-        add(f"{name}_reads", edges[lacking], octaves(levels[lacking]))
-        ratio = -((own - levels)[~lacking] // LEVELS_AN_OCTAVE)
-        add(f"{name}_ratio", edges[~lacking], _OCTAVES + ratio.clip(-_OCTAVES, _OCTAVES - 1))
-    for name, levels in (("reads", support.reads), ("proteins", support.proteins)):
-        edges = np.flatnonzero((levels > 0) & among)
-        add(name, edges, octaves(levels[edges]))
+    def add_kind(kind: str, own: Integers, rival: Integers, context: Integers) -> None:
+        for name, other in (("rival", rival), ("context", context)):
+            edges = np.flatnonzero((other > 0) & among)
+            lacking, seen = edges[own[edges] == 0], edges[own[edges] > 0]
+            add(f"{kind}_of_{name}", lacking, octaves(other[lacking]))
+            ratio = -((own[seen] - other[seen]) // LEVELS_AN_OCTAVE)
+            add(f"{kind}_to_{name}", seen, _OCTAVES + ratio.clip(-_OCTAVES, _OCTAVES - 1))
+        edges = np.flatnonzero((own > 0) & among)
+        add(kind, edges, octaves(own[edges]))
+        # What the sensors hold against an intron counts for less once it has been seen.
+        edges = edges[graph.is_intron[edges]]
+        donors, column = graph.sites.total[graph.left[edges]], octaves(own[edges])
+        add(f"{kind}_forgive", edges, column, -np.minimum(scores[edges], 0))
+        add(f"{kind}_forgive_donor", edges, column, -np.minimum(donors, 0))
 
-    # What the sensors hold against an intron counts for less once it has been seen.
-    strongest = np.maximum(support.reads, support.proteins)
-    edges = np.flatnonzero((strongest > 0) & graph.is_intron & among)
-    donors = graph.sites.total[graph.left[edges]]
-    add("forgiven", edges, octaves(strongest[edges]), -np.minimum(scores[edges], 0))
-    add("forgiven_donor", edges, octaves(strongest[edges]), -np.minimum(donors, 0))
-
-    edges = np.flatnonzero((support.rival_proteins > 0) & among)
-    own, rival = support.proteins[edges], support.rival_proteins[edges]
-    add("rival_proteins", edges[own == 0], octaves(rival[own == 0]))
-    add("rival_protein_ratio", edges[own > 0], octaves((rival - own).clip(min=0)[own > 0]))
+    if support.nearby_reads.any() or support.rival_reads.any():
+        # An exon inside a junction may be a minor one; an intron near junctions should have reads.
+        context = np.where(graph.is_exon, support.covering_reads, support.nearby_reads)
+        add_kind("reads", support.reads, support.rival_reads, context)
+    of_proteins = (
+        support.nearby_proteins,
+        support.rival_proteins,
+        support.in_frame,
+        support.contradicted,
+    )
+    if not any(column.any() for column in of_proteins):
+        return terms
+    # An exon that a protein has nothing against must not pay for lying beside one.
+    is_judged = graph.is_intron | (support.proteins > 0)
+    add_kind(
+        "proteins", support.proteins, support.rival_proteins, support.nearby_proteins * is_judged
+    )
+    # Aligners bridge what a relative's protein lacks with a false intron of whole codons.
+    edges = np.flatnonzero((support.proteins > 0) & graph.is_intron & among)
+    edges = edges[graph.length[edges] % 3 == 0]
+    add("proteins_skip_codons", edges, octaves(support.proteins[edges]))
     edges = np.flatnonzero((support.in_frame + support.contradicted > 0) & among)
     add("in_frame", edges, 0, np.sqrt(support.in_frame[edges]) / 10)
     add("in_frame_share", edges, 0, support.in_frame[edges] / graph.length[edges])
@@ -94,6 +113,8 @@ def evidence_terms(
     for site in (graph.left[edges], graph.right[edges]):
         kind, levels = graph.sites.kind[site], by_site.proteins[site]
         is_codon = ~IS_SPLICE[kind] & (levels > 0)
-        cells = (kind * _OCTAVES + octaves(levels))[is_codon]
-        terms.append(Term("codon_proteins", cells, edges=edges[is_codon]))
+        behind = (support.nearby_proteins[edges] - levels).clip(min=0)
+        for name, values in (("codon_proteins", levels), ("codon_behind", behind)):
+            cells = (kind * _OCTAVES + octaves(values))[is_codon]
+            terms.append(Term(name, cells, edges=edges[is_codon]))
     return terms

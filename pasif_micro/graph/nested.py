@@ -11,7 +11,7 @@ from pasif_micro.kinds import Site
 from pasif_micro.sensors.scores import UNIT
 from pasif_micro.sensors.track import Track
 
-_SHORTEST_HOST_INTRON = 700
+SHORTEST_HOST_INTRON = 700
 _SPLICING_ROOM = 40
 
 
@@ -32,7 +32,7 @@ def with_nested(
     donors = np.flatnonzero(
         (kind[:-1] == Site.DONOR)
         & (kind[1:] == Site.ACCEPTOR)
-        & (np.diff(position) >= _SHORTEST_HOST_INTRON)
+        & (np.diff(position) >= SHORTEST_HOST_INTRON)
     )
     origins = np.arange(len(pieces.begin))
     if not len(donors):

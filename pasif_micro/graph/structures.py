@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from pasif_micro.genes import Chain, bases_before
-from pasif_micro.graph.decoding import Paths, select_runs
+from pasif_micro.graph.decoding import Paths
 from pasif_micro.graph.edges import Edge, Graph
+from pasif_micro.graph.runs import select_runs
 from pasif_micro.graph.sites import Flags, Integers, site_keys
 from pasif_micro.kinds import Site
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from pasif_micro.compiled import compiled
 from pasif_micro.graph.edges import Graph
+from pasif_micro.graph.runs import runs_from
 from pasif_micro.graph.sites import (
     IS_SPLICE,
     LOWEST_LOGIT,
@@ -54,7 +55,7 @@ def rows_in(starts: Integers, ends: Integers, pieces: Pieces) -> tuple[Integers,
     """Each pair of a piece and a sorted row that lies inside it."""
     low, high = np.searchsorted(starts, [pieces.begin, pieces.end])
     piece = np.repeat(np.arange(len(low)), high - low)
-    row = np.arange(len(piece)) + np.repeat(high - np.cumsum(high - low), high - low)
+    row = runs_from(low, high - low)
     inside = ends[row] <= pieces.end[piece]
     return piece[inside], row[inside]
 
@@ -93,12 +94,14 @@ class EdgeSupport(NamedTuple):
     rival_proteins: Integers
     covering_reads: Integers  # the least of that over its bases
     nearby_reads: Integers
+    nearby_proteins: Integers
     in_frame: Integers  # bases that proteins have in an exon's frame
     contradicted: Integers  # bases that they have in another frame only, or inside an intron
 
     @property
     def says_anything(self) -> Flags:
-        return np.logical_or.reduce([column > 0 for column in self._replace(nearby_reads=self[0])])
+        own = self._replace(nearby_reads=self.reads, nearby_proteins=self.proteins)
+        return np.logical_or.reduce([column > 0 for column in own])
 
 
 class SiteSupport(NamedTuple):
@@ -178,14 +181,15 @@ def _gather(
 ) -> None:
     """Edges into one site come from ever further back, so each carries on from the one before."""
     site = own_frame = -1
-    cell = reached = rival = proteins = covering = nearby = in_frame = coding = 0
+    cell = reached = rival = proteins = covering = nearby = relatives = in_frame = coding = 0
     for edge in range(len(left)):
         if not is_genic[edge]:
             continue
         first, last, begin = left[edge], right[edge], position[left[edge]]
         if last != site or begin > reached or (is_exon[edge] and frame[edge] != own_frame):
             site, own_frame, cell, reached = last, frame[edge], cells[last], position[last]
-            rival, proteins, covering, nearby, in_frame, coding = 0, 0, 1 << 10, 0, 0, 0
+            rival = proteins = nearby = relatives = in_frame = coding = 0
+            covering = 1 << 10
         while reached > begin:
             low = max(starts[cell], begin) if cell >= 0 else begin
             if cell < 0:
@@ -196,6 +200,7 @@ def _gather(
                 covering = min(covering, row[Layer.SPANNING_READS.value])
                 nearby = max(nearby, row[Layer.NEARBY_READS.value])
                 proteins = max(proteins, row[Layer.SPANNING_PROTEINS.value])
+                relatives = max(relatives, row[Layer.NEARBY_PROTEINS.value])
                 base = Layer.CODING.value
                 in_frame += (reached - low) * (row[base + own_frame] > 0)
                 coding += (reached - low) * (row[base] + row[base + 1] + row[base + 2] > 0)
@@ -203,6 +208,7 @@ def _gather(
             cell -= cell >= 0 and low == starts[cell]
         out.rival_reads[edge], out.rival_proteins[edge] = rival, proteins
         out.covering_reads[edge], out.nearby_reads[edge] = min(covering, rival), nearby
+        out.nearby_proteins[edge] = relatives
         out.in_frame[edge] = in_frame * is_exon[edge]
         out.contradicted[edge] = coding - out.in_frame[edge]
         one, other = first if is_splice[first] else last, last if is_splice[last] else first

@@ -24,15 +24,13 @@ class Term(NamedTuple):
     on_nodes: bool = False
     edges: Integers | None = None  # those that it is for, if not all
 
-    def of_edges(self, graph: Graph, kept: Integers) -> tuple[Integers, Floats]:
-        """The cell and the value of each of some edges."""
+    def entries(self, graph: Graph) -> tuple[Integers, Integers, Floats]:
+        """The edges that it adds to, and the cell and the value of each."""
         cell, value = self.cell, np.ones(len(self.cell)) if self.value is None else self.value
-        if self.edges is not None:
-            rows = np.full(len(graph.source), -1)
-            rows[self.edges] = np.arange(len(self.edges))
-            return np.append(cell, 0)[rows[kept]], np.append(value, 0)[rows[kept]]
-        rows = graph.target[kept] if self.on_nodes else kept
-        return cell[rows], value[rows]
+        if self.on_nodes:
+            cell, value = cell[graph.target], value[graph.target]
+        rows = np.flatnonzero(value)
+        return rows if self.edges is None else self.edges[rows], cell[rows], value[rows]
 
 
 class Table(NamedTuple):

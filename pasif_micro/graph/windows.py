@@ -15,7 +15,7 @@ from pasif_micro.dna import Stretch
 from pasif_micro.genes import Interval, clipped, introns_of, merged, oriented
 from pasif_micro.graph.genes_model import GenesModel
 from pasif_micro.graph.sites import Integers, Pieces
-from pasif_micro.sensors.support import CLEAR_LEVEL, Layer, Support
+from pasif_micro.sensors.support import Layer, Support, is_clear
 from pasif_micro.sensors.track import TILE, Track
 
 _ZONES_APART = 10
@@ -93,7 +93,8 @@ def segments(model: GenesModel, track: Track, windows: Sequence[Window]) -> tupl
 def _spanned(support: Support) -> list[Interval]:
     """Where junctions lie that may be introns of genes which a zone has half in view."""
     starts, levels = support.layers
-    cells = np.flatnonzero(levels[:-1, Layer.SPANNING_READS] >= CLEAR_LEVEL)
+    reads, proteins = levels[:-1, [Layer.SPANNING_READS, Layer.SPANNING_PROTEINS]].T
+    cells = np.flatnonzero(is_clear(reads, proteins))
     return list(zip(starts[cells].tolist(), starts[cells + 1].tolist(), strict=True))
 
 

@@ -30,6 +30,11 @@ class LocusSites(NamedTuple):
     starts_in_gene: Array
 
 
+def best_in_locus(values: Array, opens_locus: Array) -> Array:
+    """For each row, the greatest value among those of its locus."""
+    return np.maximum.reduceat(values, np.flatnonzero(opens_locus))[np.cumsum(opens_locus) - 1]  # type: ignore[no-any-return]
+
+
 class Steps(NamedTuple):
     """The exons, introns and two flanks of every candidate, each from one site to another."""
 

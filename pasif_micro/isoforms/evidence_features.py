@@ -2,7 +2,13 @@
 
 import numpy as np
 
-from pasif_micro.isoforms.candidates import Array, Candidates, CandidateSupport, StepSubset
+from pasif_micro.isoforms.candidates import (
+    Array,
+    Candidates,
+    CandidateSupport,
+    StepSubset,
+    best_in_locus,
+)
 from pasif_micro.sensors.support import LEVELS_AN_OCTAVE
 
 
@@ -36,8 +42,7 @@ def evidence_features(candidates: Candidates, support: CandidateSupport) -> dict
 
 
 def _most_in_locus(candidates: Candidates, values: Array) -> Array:
-    firsts = np.flatnonzero(candidates.rank == 0)
-    return np.maximum.reduceat(values, firsts)[np.cumsum(candidates.rank == 0) - 1]  # type: ignore[no-any-return]
+    return best_in_locus(values, candidates.rank == 0)
 
 
 def _of_junctions(candidates: Candidates, own: Array, rival: Array) -> dict[str, Array]:

@@ -22,6 +22,7 @@ class Thresholds:
     sensitive: float = 0.05
     added_to_longest: float = 0.1  # when each gene's longest isoform is given
     added_to_any: float = 0.1
+    with_primary: float = 0.0  # for `sensitive`: the least product with the primary's probability
 
     def added(self, longer_ratio: float) -> float:
         """Between the two. A ratio of 1 is their even mixture, which the ranker is fitted to."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from pasif_micro.genes import Chain, total_length
 from pasif_micro.graph.sites import Flags, Floats
-from pasif_micro.isoforms.candidates import Candidates
+from pasif_micro.isoforms.candidates import Candidates, best_in_locus
 from pasif_micro.isoforms.isoform import Isoform, with_shared_parts
 from pasif_micro.isoforms.longer_isoforms import MOST_RATIO, adapted
 from pasif_micro.isoforms.ranker import Thresholds
@@ -18,7 +18,7 @@ from pasif_micro.isoforms.site_features import chance_seen_in_rna
 PRESETS = ("primary", "balanced", "sensitive")
 MIN_CDS = 60
 _TYPICAL_EXONS = 5
-_LIKELY_IN_RNA = 0.5
+_LIKELY_IN_RNA = 0.3
 _SENSITIVE_SHARE = 0.6  # of the balanced cut, at most, so that the two presets always differ
 
 
@@ -53,15 +53,21 @@ class Selector:
         return min(count, 1 if self.preset == "primary" else self.max_isoforms)
 
     def wanted_alternatives(self, candidates: Candidates, probability: Floats) -> Flags:
-        balanced = self.thresholds.balanced
-        wanted = probability >= self._least_probability(balanced, self.thresholds)
-        if self.knows_junctions and self.preset == "sensitive" and self.min_probability is None:
-            # A long shot is worth following up only if RNA is likely to show its new introns.
-            wanted &= (probability >= balanced) | (chance_seen_in_rna(candidates) >= _LIKELY_IN_RNA)
-        least = self._least_probability(self.informed_thresholds.balanced, self.informed_thresholds)
-        wanted = np.where(candidates.is_informed, probability >= least, wanted)
+        if self.min_probability is not None:
+            return probability >= self.min_probability
+        is_informed, both = candidates.is_informed, (self.informed_thresholds, self.thresholds)
+        wanted = probability >= np.where(is_informed, *(cuts.balanced for cuts in both))
+        if self.preset == "sensitive":
+            least = (self._least_probability(cuts.balanced, cuts) for cuts in both)
+            long_shots = probability >= np.where(is_informed, *least)
+            # Beside a doubtful primary, a long shot is mostly another guess at the same isoform.
+            together = probability * best_in_locus(probability, candidates.rank == 0)
+            long_shots &= together >= np.where(is_informed, *(cuts.with_primary for cuts in both))
+            if self.knows_junctions:
+                long_shots &= is_informed | (chance_seen_in_rna(candidates) >= _LIKELY_IN_RNA)
+            wanted |= long_shots
         # The ranker has learnt what gets annotated, and such an isoform exists either way.
-        return wanted | (candidates.is_shown_whole & (self.min_probability is None))
+        return wanted | candidates.is_shown_whole  # type: ignore[no-any-return]
 
     def of_predicted_gene(self, isoforms: Sequence[Isoform]) -> list[Isoform]:
         """The likeliest, and then the wanted ones. None, if the gene is probably false."""

@@ -4,8 +4,9 @@ Scores are 16-bit fixed point. Sums of them are exact, so they do not depend on 
 begins.
 """
 
+from collections.abc import Sequence
 from enum import IntEnum
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -60,12 +61,19 @@ NO_SITE = -40 * UNIT
 STATE_LIMIT = 8.0
 
 
+class Wanted(NamedTuple):
+    """The part of a row of bases that scores are wanted for."""
+
+    skipped: int
+    scores: Scores  # to be filled: a row for each base after those
+
+
 class Sensors(Protocol):
     code: GeneticCode
     margin: int  # context wanted on each side of a stretch
     multiple: int  # rows are padded with N to a multiple of this length
     is_anchored: bool  # the DNA decides where those multiples begin, and not the sequence's start
 
-    def score(self, bases: Bases, signals: Signals | None = None) -> Scores:
-        """Scores of shape (rows, length, columns) for bases of shape (rows, length)."""
+    def score(self, bases: Bases, wanted: Sequence[Wanted], signals: Signals | None = None) -> None:
+        """For bases of shape (rows, length)."""
         ...

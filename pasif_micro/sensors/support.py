@@ -21,7 +21,12 @@ def level_of(counts: ArrayLike) -> Integers:
     return np.where(np.greater(counts, 0), 1 + np.rint(LEVELS_AN_OCTAVE * octaves), 0).astype(int)
 
 
-CLEAR_LEVEL = int(level_of(3))  # fewer reads are often one mistake of an aligner
+_CLEAR_LEVEL = int(level_of(3))  # fewer reads are often one mistake of an aligner
+
+
+def is_clear(reads: Integers, proteins: Integers) -> NDArray[np.bool_]:
+    """Related proteins repeat one another's mistakes, so it takes twice as many of them."""
+    return (reads >= _CLEAR_LEVEL) | (proteins >= _CLEAR_LEVEL + LEVELS_AN_OCTAVE)
 
 
 class Introns(NamedTuple):
@@ -45,7 +50,8 @@ class Layer(IntEnum):
     SPANNING_READS = 0
     NEARBY_READS = 1  # of a junction that has an end near it
     SPANNING_PROTEINS = 2
-    CODING = 3  # one for each frame: where codons begin, modulo three
+    NEARBY_PROTEINS = 3  # of an intron, a start or a stop
+    CODING = 4  # one for each frame: where codons begin, modulo three
 
 
 LAYER_COUNT = Layer.CODING + 3

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from pasif_micro.compiled import compiled
 from pasif_micro.dna import Bases, N, Stretch, strand_slice
-from pasif_micro.sensors.scores import COLUMNS, Scores, Sensors, Signals
+from pasif_micro.sensors.scores import COLUMNS, Scores, Sensors, Signals, Wanted
 from pasif_micro.sensors.support import Support
 
 TILE = 55_296
@@ -111,7 +111,8 @@ def _score_batch(
         bases[row, lacking : lacking + len(real)] = real
         if source:
             signals.append(np.pad(source(context._replace(start=start)), [(lacking, 0), (0, 0)]))
-    scores = sensors.score(bases, np.stack(signals) if signals else None)
+    wanted = []
     for row, (_, skip, size, place) in enumerate(tiles):
         track.bases[place : place + size] = bases[row, skip : skip + size]
-        track.scores[place : place + size] = scores[row, skip : skip + size]
+        wanted.append(Wanted(skip, track.scores[place : place + size]))
+    sensors.score(bases, wanted, np.stack(signals) if signals else None)

@@ -31,7 +31,7 @@ from pasif_micro.sensors.track import SignalSource, Track, score_stretches
 from pasif_micro.training.corpus.corpus import Corpus
 from pasif_micro.training.training_set import Member, TrainingSet, gene_weights
 
-_BATCH_BASES = 3_000_000
+_BATCH_BASES, _LONGEST_STRETCH = 1_000_000, 3_000_000
 _MOST_REFERENCES = 4
 
 
@@ -171,8 +171,8 @@ def scored_batches(
 
 def _bounded(chain: Chain) -> Iterator[Interval]:
     for start, end in chain:
-        for low in range(start, end, _BATCH_BASES):
-            yield low, min(low + _BATCH_BASES, end)
+        for low in range(start, end, _LONGEST_STRETCH):
+            yield low, min(low + _LONGEST_STRETCH, end)
 
 
 def _batch(

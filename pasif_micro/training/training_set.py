@@ -13,6 +13,7 @@ from pasif_micro.evidence.strands import Evidence
 from pasif_micro.genes import Gene
 from pasif_micro.sensors.profile import Profile
 from pasif_micro.training.corpus.corpus import Corpus
+from pasif_micro.training.corpus.other_genes import ProfilesOfOtherGenes
 
 if TYPE_CHECKING:
     from pasif_micro.evidence.alignment import AlignmentSignals
@@ -34,6 +35,14 @@ class Member:
         corpus = self.corpus
         primaries = [gene.primary for gene in corpus.genes]
         return self.given_profile or count_profile(corpus.genome, primaries, corpus.code)
+
+    def profile_without(self, seqid: str, position: int) -> Profile:
+        """For training on the genes at that place."""
+        return self.given_profile or self._other_genes.at(seqid, position)
+
+    @cached_property
+    def _other_genes(self) -> ProfilesOfOtherGenes:
+        return ProfilesOfOtherGenes(self.corpus)
 
 
 TrainingSet = Sequence[Member]

@@ -12,6 +12,7 @@ import numpy as np
 from pasif_micro.compiled import compiled
 from pasif_micro.dna import Bases, N
 from pasif_micro.graph.edges import Edge, Graph
+from pasif_micro.graph.runs import runs_from
 from pasif_micro.graph.sites import IS_SPLICE, Integers, Pieces, Sites, site_keys, unpacked
 from pasif_micro.graph.supported import firm_sites
 from pasif_micro.kinds import Site
@@ -85,7 +86,7 @@ def flank_graph(track: Track, flanks: Flanks, min_intron: int) -> Graph:
         furthest = site_keys(piece[targets], (position[targets] - longest).clip(min=0), first)
         high = np.searchsorted(keys[sources], nearest, side="right")
         counts = np.minimum(high - np.searchsorted(keys[sources], furthest), most)
-        steps = np.repeat(high + np.cumsum(counts) - counts - 1, counts) - np.arange(counts.sum())
+        steps = -runs_from(1 - high, counts)  # the nearest first
         return np.stack([sources[steps], np.repeat(targets, counts), np.full(len(steps), edge)])
 
     everywhere, longest = len(track.bases), _LONGEST_EXON[side]

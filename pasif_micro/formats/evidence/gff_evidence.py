@@ -72,9 +72,7 @@ def _add_lone_intron(path: FilePath, tally: Tally, row: Row) -> None:
 
 def _add_protein_row(tally: Tally, row: Row, count: float) -> None:
     kind = _PROTEIN_KINDS.get(kind_of(row.type))
-    # After a frameshift the phase no longer holds.
-    has_frame = row.phase != "." and not (row.first("Frameshift") or row.first("StopCodon"))
-    if kind and (kind != Kind.CODING or has_frame):
+    if kind and (kind != Kind.CODING or row.phase != "."):
         tally.add(_finding(row, kind), count)
 
 
@@ -95,11 +93,15 @@ def _add_models(path: FilePath, tally: Tally, rows: list[Row]) -> None:
 
 
 def _add_protein(tally: Tally, alignment: Feature, coding: list[Row]) -> None:
-    for row in alignment.of_kind(CDS, STOP):
+    # After a frameshift the phase no longer holds, and half of the introns beside one are wrong.
+    sound = [row for row in coding if not (row.first("Frameshift") or row.first("StopCodon"))]
+    for row in (*sound, *alignment.of_kind(STOP)):
         _add_protein_row(tally, row, 1)
+    starts, ends = {row.start for row in sound}, {row.end for row in sound}
     for start, end in introns_of(merged((row.start, row.end) for row in coding)):
-        tally.add(_finding(coding[0], Kind.PROTEIN_INTRON)._replace(start=start, end=end), 1)
-    for row in coding:
+        if start in ends and end in starts:
+            tally.add(_finding(coding[0], Kind.PROTEIN_INTRON)._replace(start=start, end=end), 1)
+    for row in sound:
         if row.first("Target").split()[-2:-1] == ["1"] and row.phase == "0":
             start = row.end - 3 if row.strand == "-" else row.start
             tally.add(_finding(row, Kind.START)._replace(start=start, end=start + 3), 1)

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from pasif_micro.errors import FormatError
@@ -22,6 +22,7 @@ _UNUSED = 0x4 | 0x100 | 0x200  # unmapped, secondary, or failed by quality contr
 _LONGEST_SHORT_READ = 300
 # Flag, sequence, position, CIGAR and tags. With no bases to decode, htslib seeks no reference.
 _CRAM_OPTIONS = [b"required_fields=0x82E", b"decode_md=0"]
+_MAYBE_SPLICED = b"filter=ncigar>2"  # htslib passes over the others far faster than Python
 _CRAM_LAST_CONTAINER = 38  # bytes
 
 # Sequence, start, flag, CIGAR, and the tags XS and ts.
@@ -41,10 +42,10 @@ def read_bam(path: FilePath) -> Tally:
         try:
             if is_cram and b"EOF" not in os.pread(raw.fileno(), _CRAM_LAST_CONTAINER, tail):
                 raise OSError("no EOF marker")
-            options = _CRAM_OPTIONS if is_cram else []
+            options = [_MAYBE_SPLICED, *_CRAM_OPTIONS * is_cram]
             with pysam.AlignmentFile(raw, check_sq=False, format_options=options) as file:  # type: ignore[arg-type]
                 tally.lengths = dict(zip(file.references, file.lengths, strict=True))
-                _count(path, _binary_alignments(file.fetch(until_eof=True)), tally)
+                _count(path, _binary_alignments(file.fetch(until_eof=True), file.references), tally)
         except (OSError, ValueError) as error:
             raise FormatError(
                 path, None, "the alignments are cut short or damaged; copy them again"
@@ -54,12 +55,14 @@ def read_bam(path: FilePath) -> Tally:
     return tally
 
 
-def _binary_alignments(reads: Iterable) -> Iterator[_Alignment]:
+def _binary_alignments(reads: Iterable, names: Sequence[str]) -> Iterator[_Alignment]:
+    """Text costs pysam more than all the rest, so tags are named in bytes."""
+    names = (*names, "*")  # an unplaced read's number is -1
     for read in reads:
         if (cigar := read.cigarstring) and "N" in cigar:
-            xs = read.has_tag("XS") and read.get_tag("XS")
-            ts = xs not in STRANDS and read.has_tag("ts") and read.get_tag("ts")
-            yield read.reference_name, read.reference_start, read.flag, cigar, xs, ts
+            xs = read.has_tag(b"XS") and read.get_tag(b"XS")
+            ts = xs not in STRANDS and read.has_tag(b"ts") and read.get_tag(b"ts")
+            yield names[read.reference_id], read.reference_start, read.flag, cigar, xs, ts
 
 
 def read_sam(path: FilePath) -> Tally:

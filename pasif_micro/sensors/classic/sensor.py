@@ -1,5 +1,7 @@
 """The BSSM and the IMM as sensors of the splice graph."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -27,6 +29,7 @@ from pasif_micro.sensors.scores import (
     VARIABLE_COLUMN,
     Scores,
     Signals,
+    Wanted,
 )
 
 # The models give likelihood ratios; these are the log prior odds of each kind of site.
@@ -50,15 +53,14 @@ class ClassicSensors:
         )
         self._tables = imm.log_tables(markov.arrays["chains"])
 
-    def score(self, bases: Bases, signals: Signals | None = None) -> Scores:
-        result = np.empty((*bases.shape, len(COLUMNS)), np.int16)
-        result[:, :, :SITE_COLUMN_COUNT] = NO_SITE
-        # These sensors cannot tell the rest.
-        result[:, :, TRAIT_COLUMN:UTR_COLUMN] = np.multiply(USUAL_TRAITS, UNIT)
-        result[:, :, UTR_COLUMN:] = 0
-        for row, scored in zip(bases, result, strict=True):
-            self._score_row(row, scored)
-        return result
+    def score(self, bases: Bases, wanted: Sequence[Wanted], signals: Signals | None = None) -> None:
+        for row, (skipped, scores) in zip(bases, wanted, strict=True):
+            result = np.zeros((len(row), len(COLUMNS)), np.int16)
+            result[:, :SITE_COLUMN_COUNT] = NO_SITE
+            # These sensors cannot tell the rest.
+            result[:, TRAIT_COLUMN:UTR_COLUMN] = np.multiply(USUAL_TRAITS, UNIT)
+            self._score_row(row, result)
+            scores[:] = result[skipped : skipped + len(scores)]
 
     def _score_row(self, bases: Bases, result: Scores) -> None:
         def store(

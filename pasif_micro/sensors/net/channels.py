@@ -62,9 +62,9 @@ def _site_matrices(codons: Bases, code: GeneticCode, profile: Profile, out: Numb
     kinds = (Site.START, Site.DONOR, Site.ACCEPTOR)
     # An N scores nothing, so these spare the inner loop its checks.
     bases = np.pad(codons // 25, (-SITE_WINDOW.start, SITE_WINDOW.stop), constant_values=N)
-    out[:] = 0
+    out[:], found = 0, np.empty(len(codons) + 1, np.int64)
     for kind, matrix, row in zip(kinds, profile.tables["site_matrices"], out, strict=True):
-        places = np.flatnonzero(motifs[kind].take(codons))
+        places = found[: find_motifs(codons, motifs[kind], 0, found)]
         _sum_windows(bases, places, matrix / np.float32(3), row)
 
 
@@ -85,6 +85,19 @@ CHANNELS = [
 
 def channel_names(groups: Iterable[Channels]) -> tuple[str, ...]:
     return tuple(name for group in groups for name in group.names)
+
+
+@compiled
+def find_motifs(
+    codons: Bases, is_motif: NDArray[np.bool_], shift: int, found: NDArray[np.int64]
+) -> int:
+    """Store the places, shifted, and count them. `found` needs room for one more."""
+    count = np.uint64(0)
+    for at in range(len(codons)):
+        # Always writing, and only sometimes advancing, avoids an unpredictable branch.
+        found[count] = shift + at
+        count += np.uint64(is_motif[codons[at]])
+    return np.int64(count)
 
 
 @compiled
@@ -132,8 +145,10 @@ def _sum_windows(bases: Bases, places: NDArray[np.int64], matrix: Numbers, out: 
 def _look_up_words(codons: Bases, words: Numbers, out: Numbers) -> None:
     """The word that ends at each base, unless it holds an N."""
     word = known = 0
+    tails, bodies = words[0], words[1]
     for at in range(len(codons)):
-        base = codons[at] // 25
-        word, known = (4 * word + (base & 3)) % 4**WORD_LENGTH, 0 if base == N else known + 1
-        for row in range(len(words)):
-            out[row, at] = words[row, word] if known >= WORD_LENGTH else 0
+        base = _DIGITS[codons[at], 2]
+        word, known = (4 * word + (base & 3)) & (4**WORD_LENGTH - 1), (known + 1) * (base != N)
+        is_whole = known >= WORD_LENGTH
+        out[0, at] = tails[np.uint32(word)] if is_whole else 0
+        out[1, at] = bodies[np.uint32(word)] if is_whole else 0

@@ -9,7 +9,13 @@ from numpy.typing import NDArray
 from pasif_micro.compiled import compiled
 from pasif_micro.dna import Bases, GeneticCode, codons_at
 from pasif_micro.kinds import MOTIF_SITES, Site
-from pasif_micro.sensors.net.channels import Channels, Numbers, channel_names, motif_codons
+from pasif_micro.sensors.net.channels import (
+    Channels,
+    Numbers,
+    channel_names,
+    find_motifs,
+    motif_codons,
+)
 from pasif_micro.sensors.profile import Profile
 
 Places = NDArray[np.int64]  # positions in all rows, end to end
@@ -35,28 +41,17 @@ def network_inputs(
     numbers = np.empty((rows, len(channel_names(channels)), length), np.float32)
     places = np.empty((len(MOTIF_SITES), codons.size + 1), np.int64)
     counts = np.zeros(len(MOTIF_SITES), np.int64)
-    motifs = {code: np.stack(list(motif_codons(code).values())) for code in dict(readers)}
+    motifs = {code: motif_codons(code) for code in dict(readers)}
     for row, (code, profile) in enumerate(readers):
         first = 0
         for names, fill in channels:
             fill(codons[row], code, profile, numbers[row, first : first + len(names)])
             first += len(names)
-        _find_motifs(codons[row], motifs[code], row * length, places, counts)
+        for n, kind in enumerate(MOTIF_SITES):
+            free = places[n, counts[n] :]
+            counts[n] += find_motifs(codons[row], motifs[code][kind], row * length, free)
     candidates = {kind: places[n, : counts[n]] for n, kind in enumerate(MOTIF_SITES)}
     return Inputs(codons.astype(np.int32), numbers, candidates)
-
-
-@compiled
-def _find_motifs(
-    codons: Bases, motifs: NDArray[np.bool_], shift: int, places: Places, counts: Places
-) -> None:
-    for kind in range(len(motifs)):
-        count = counts[kind]
-        for at in range(len(codons)):
-            # Always writing, and only sometimes advancing, avoids an unpredictable branch.
-            places[kind, count] = shift + at
-            count += motifs[kind, codons[at]]
-        counts[kind] = count
 
 
 @compiled

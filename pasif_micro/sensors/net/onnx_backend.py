@@ -1,7 +1,7 @@
 """The network as an ONNX graph, built in memory from the weights alone."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from onnx import TensorProto, helper
 
 from pasif_micro.kinds import MOTIF_SITES
 from pasif_micro.sensors.net import architecture
-from pasif_micro.sensors.net.architecture import Shape, conditioned_layers
+from pasif_micro.sensors.net.architecture import BASE_HEADS, Shape, conditioned_layers
 from pasif_micro.sensors.net.description import Weights
 from pasif_micro.sensors.net.onnx_operations import DOMAINS, FloatOperations, Int8Operations
 from pasif_micro.sensors.scores import STATE_LIMIT
@@ -31,7 +31,6 @@ def onnx_model(
     ranges: Mapping[str, tuple[float, float]],
     constants: NDArray[np.float32],
     signal_count: int,
-    base_heads: Sequence[str],
 ) -> bytes:
     """A network for one genome, which gives each kind of site and then the heads by base."""
     biases = {
@@ -39,10 +38,11 @@ def onnx_model(
         + (constants[:, None] * weights[f"{name}.constants"]).sum(0)
         for name in conditioned_layers(shape)
     }
-    heads = {
-        f"by_base{end}": np.concatenate([weights[f"{head}.output{end}"] for head in base_heads])
-        for end in ("", ".bias")
-    }
+    heads = {}
+    for end in ("", ".bias"):
+        rows = np.concatenate([weights[f"{head}.output{end}"] for head in BASE_HEADS])
+        # The runtime's kernels are twice as fast for a whole number of vectors.
+        heads[f"by_base{end}"] = np.resize(rows, (-(-len(rows) // 16) * 16, *rows.shape[1:]))
     weights = {**weights, **biases, **heads}
     limits = {"by_base": (-STATE_LIMIT, STATE_LIMIT)}
     op = Int8Operations(weights, {**ranges, **limits}) if ranges else FloatOperations(weights)

@@ -1,5 +1,6 @@
 """The trained network as the sensors of a search."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -12,7 +13,6 @@ from pasif_micro.formats.parts import Part
 from pasif_micro.sensors.net.architecture import SITE_BIAS
 from pasif_micro.sensors.net.description import (
     channels_of,
-    has_utr_heads,
     ranges_of,
     shape_of,
     weights_of,
@@ -34,12 +34,12 @@ from pasif_micro.sensors.scores import (
     UTR_COLUMN,
     Scores,
     Signals,
+    Wanted,
 )
 from pasif_micro.sensors.track import whole_tile_length
 
-_COLUMN_COUNT = len(COLUMNS)
 _STATE_COUNT = len(STATE_SCORES)
-_HEADS = ("states", "outside", "transcript_ends")  # in the order of their columns
+_BY_BASE_COUNT = _STATE_COUNT + len(COLUMNS) - UTR_COLUMN
 
 
 class NetSensors:
@@ -51,9 +51,8 @@ class NetSensors:
         aligned = part.arrays.get("alignment.input")
         self._signal_count = 0 if aligned is None else aligned.shape[1]
         weights = weights_of(part, self._channels)
-        heads = _HEADS if has_utr_heads(part) else _HEADS[:1]
         self._onnx = onnx_model(
-            self._shape, weights, ranges_of(part), profile.constants, self._signal_count, heads
+            self._shape, weights, ranges_of(part), profile.constants, self._signal_count
         )
         self._session = open_session(self._onnx)
         self._whole_tile = (1, whole_tile_length(self))
@@ -62,7 +61,7 @@ class NetSensors:
     def _tile_session(self) -> Any:
         return open_session(self._onnx, self._whole_tile[1])
 
-    def score(self, bases: Bases, signals: Signals | None = None) -> Scores:
+    def score(self, bases: Bases, wanted: Sequence[Wanted], signals: Signals | None = None) -> None:
         inputs = network_inputs(bases, [(self.code, self._profile)] * len(bases), self._channels)
         nearby = inputs.neighbourhoods(self._shape.site_offsets)
         stand_in = np.zeros(len(self._shape.site_offsets), np.int64)  # 8-bit layers need a row
@@ -77,22 +76,22 @@ class NetSensors:
             feed["signals"] = signals[:, None]
         session = self._tile_session if bases.shape == self._whole_tile else self._session
         *sites, states = session.run(None, feed)
-        result = np.empty((bases.size, _COLUMN_COUNT), np.int16)
-        _store_states(states, result)
-        for (kind, places), outputs in zip(inputs.candidates.items(), sites, strict=True):
-            _store_sites(outputs, places, SITE_COLUMN[kind], result)
-        return result.reshape(*bases.shape, _COLUMN_COUNT)
+        for row, (skipped, scores) in enumerate(wanted):
+            first = row * bases.shape[1] + skipped
+            _store_states(states[first:], scores)
+            for (kind, places), outputs in zip(inputs.candidates.items(), sites, strict=True):
+                _store_sites(outputs, places, first, SITE_COLUMN[kind], scores)
 
 
 @compiled
 def _store_states(states: NDArray[np.float32], result: Scores) -> None:
     limit = np.float32(STATE_LIMIT)
-    for at in range(len(states)):
+    for at in range(len(result)):
         for column in range(SITE_COLUMN_COUNT):
             result[at, column] = NO_SITE
-        for column in range(TRAIT_COLUMN, _COLUMN_COUNT):
+        for column in range(TRAIT_COLUMN, UTR_COLUMN):
             result[at, column] = 0
-        for state in range(states.shape[1]):
+        for state in range(_BY_BASE_COUNT):
             value = min(max(states[at, state], -limit), limit)
             first = INTRON_COLUMN if state < _STATE_COUNT else UTR_COLUMN - _STATE_COUNT
             result[at, first + state] = np.int32(value * np.float32(UNIT))
@@ -100,13 +99,15 @@ def _store_states(states: NDArray[np.float32], result: Scores) -> None:
 
 @compiled
 def _store_sites(
-    outputs: NDArray[np.float32], places: NDArray[np.int64], column: int, result: Scores
+    outputs: NDArray[np.float32], places: NDArray[np.int64], first: int, column: int, result: Scores
 ) -> None:
     classes = outputs.shape[1] - len(USUAL_TRAITS)
-    for index in range(len(places)):
+    low, high = np.searchsorted(places, first), np.searchsorted(places, first + len(result))
+    for index in range(low, high):
+        at = places[index] - first
         for phase in range(classes):
             value = min(max(outputs[index, phase] + SITE_BIAS, -30.0), 30.0)
-            result[places[index], column + phase] = np.int32(value * UNIT)
+            result[at, column + phase] = np.int32(value * UNIT)
         for trait in range(len(USUAL_TRAITS)):
             value = min(max(outputs[index, classes + trait] + USUAL_TRAITS[trait], -30.0), 30.0)
-            result[places[index], TRAIT_COLUMN + trait] = np.int32(value * UNIT)
+            result[at, TRAIT_COLUMN + trait] = np.int32(value * UNIT)

@@ -1,6 +1,6 @@
 """Fit what evidence adds to the scores of the searches, which stay as they are."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -42,14 +42,20 @@ def fit_gene_evidence(genomes: Iterable[Informed], start: Part | None) -> Part:
         labelled = genes_example(model, batch, piece_length_for(each.genome.member.corpus))
         return _supported(labelled, model.weights, batch, each.genome.weight)
 
-    examples = [example(g, b) for g in genomes for b in g.genome.batches if b.track.support]
-    if not examples:
-        raise PasifError("the evidence says nothing of these genes' sequences")
+    examples = (example(g, b) for g in genomes for b in g.genome.batches if b.track.support)
     return _fitted("genes", examples, evidence_terms.TABLES, start)
 
 
 def fit_variant_evidence(genomes: Iterable[Informed]) -> Part:
-    examples = []
+    return _fitted("variants", _variant_examples(genomes), EVIDENCE_TABLES, None)
+
+
+def fit_utr_evidence(genomes: Iterable[Informed]) -> Part:
+    """One set of weights serves both sides."""
+    return _fitted("utrs", _utr_examples(genomes), evidence_terms.TABLES, None)
+
+
+def _variant_examples(genomes: Iterable[Informed]) -> Iterator[LabelledGraph]:
     for model, genome in genomes:
         search = model.search
         for batch in (batch for batch in genome.batches if batch.track.support):
@@ -60,21 +66,17 @@ def fit_variant_evidence(genomes: Iterable[Informed]) -> Part:
                     labelled = variants_example(loci, around)
                     scores = edge_scores(loci.graph, labelled.terms, search.weights)
                     terms = loci.evidence_terms(loci.supported)
-                    examples.append(_beside(labelled, scores, terms, genome.weight))
-    return _fitted("variants", examples, EVIDENCE_TABLES, None)
+                    yield _beside(labelled, scores, terms, genome.weight)
 
 
-def fit_utr_evidence(genomes: Iterable[Informed]) -> Part:
-    """One set of weights serves both sides."""
-    examples = []
+def _utr_examples(genomes: Iterable[Informed]) -> Iterator[LabelledGraph]:
     for model, genome in genomes:
         utrs = model.utrs
         for side, weights in utrs.weights.items() if utrs else ():
             for batch, known in batches_with_utrs(model.search.genes, genome, side):
                 if batch.track.support:
                     labelled = known.example(batch, model.search.genes.min_intron)
-                    examples.append(_supported(labelled, weights, batch, genome.weight))
-    return _fitted("utrs", examples, evidence_terms.TABLES, None)
+                    yield _supported(labelled, weights, batch, genome.weight)
 
 
 def _supported(
@@ -95,8 +97,9 @@ def _beside(
 
 
 def _fitted(
-    owner: str, examples: list[LabelledGraph], tables: Mapping[str, Table], start: Part | None
+    owner: str, examples: Iterable[LabelledGraph], tables: Mapping[str, Table], start: Part | None
 ) -> Part:
     around = [stored_weights(start, owner, tables)] if start else []
-    (weights,) = fit_weights(examples, {**_FIXED, **tables}, around, _OWN_SPREAD)
-    return weights_part(owner, {name: weights[name] for name in tables}, tables)
+    if not (fitted := fit_weights(examples, {**_FIXED, **tables}, around, _OWN_SPREAD)):
+        raise PasifError("the evidence says nothing of these genes' sequences")
+    return weights_part(owner, {name: fitted[0][name] for name in tables}, tables)

@@ -24,14 +24,13 @@ def fit_gene_weights(
     models: Sequence[GenesModel], scored: Sequence[ScoredGenome], usual: Part | None
 ) -> list[Weights]:
     """Weights, and for several genomes their slopes. The genomes' models need none yet."""
-    examples = []
-    for model, (member, _, weight, batches) in zip(models, scored, strict=True):
-        piece_length = piece_length_for(member.corpus)
-        factors = factors_of(model.profile) if len(models) > 1 else (1.0,)
-        examples += [
-            genes_example(model, b, piece_length)._replace(weight=weight, factors=factors)
-            for b in batches
-        ]
+    examples = (
+        genes_example(model, batch, piece_length_for(genome.member.corpus))._replace(
+            weight=genome.weight, factors=factors_of(model.profile) if len(models) > 1 else (1.0,)
+        )
+        for model, genome in zip(models, scored, strict=True)
+        for batch in genome.batches
+    )
     return fit_weights(examples, TABLES, sets_for(usual, "genes", TABLES, models), _OWN_SPREAD)
 
 

@@ -1,6 +1,7 @@
 """Fit edge weights by maximum likelihood, as a conditional random field."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +12,10 @@ from pasif_micro.graph.decoding import decode
 from pasif_micro.graph.edges import Graph
 from pasif_micro.graph.genes_model import GenesModel, factors_of, owners_of
 from pasif_micro.graph.sites import Flags, Floats
-from pasif_micro.graph.terms import Table, Term, Weights, combined, edge_scores, stored_weights
+from pasif_micro.graph.terms import Table, Term, Weights, combined, stored_weights
 
 # The least posterior of an edge that is kept, and the iterations.
-_ROUNDS = ((1e-9, 25), (1e-7, 40), (1e-6, 60))
+_ROUNDS = ((1e-6, 25), (1e-6, 40), (1e-6, 60))
 _MOST_ROUNDS = 8
 _LIKELY = 1e-3
 _SETTLED = 0.003  # the posterior of the edges that were left out, for each piece
@@ -38,74 +39,84 @@ class LabelledGraph(NamedTuple):
     factors: Sequence[float] = (1.0,)  # its weights are the fitted sets, each times its factor
 
 
-class _Problem:
-    """An example's edges as rows of features."""
+class _Problem(NamedTuple):
+    """An example's edges as rows of features, which take far less room than its terms."""
 
-    def __init__(
-        self, example: LabelledGraph, kept: Flags, offsets: Mapping[str, int], size: int
-    ) -> None:
-        self.graph, right = example.graph.only(kept), example.right[kept]
-        columns, values = [], []
-        for term in example.terms:
-            cells, own = term.of_edges(example.graph, np.flatnonzero(kept))
-            columns.append(offsets[term.name] + cells)
-            values.append(own)
-        starts = np.arange(len(right) + 1) * len(columns)
-        self.features = sparse.csr_array(
-            (np.stack(values, 1).ravel(), np.stack(columns, 1).ravel(), starts), (len(right), size)
+    features: sparse.csr_array
+    graph: Graph
+    right: Flags
+    counts: Floats | None
+    draws: Floats
+    weight: float
+    factors: Floats
+
+    @classmethod
+    def of(cls, example: LabelledGraph, offsets: Mapping[str, int], size: int) -> "_Problem":
+        graph, terms, right, counts, draws, weight, factors = example
+        parts = []
+        for term in terms:
+            edges, cells, values = term.entries(graph)
+            parts.append(
+                (edges.astype(np.int32), (offsets[term.name] + cells).astype(np.int32), values)
+            )
+        rows, columns, values = map(np.concatenate, zip(*parts, strict=True))
+        del parts
+        features = sparse.csr_array((values, (rows, columns)), (len(right), size))
+        draws = np.ones(len(graph.sinks)) if draws is None else draws
+        # A copy of the graph has none of the columns that its terms were computed from.
+        return cls(features, replace(graph), right, counts, draws, weight, np.array(factors))
+
+    def scores(self, weights: Floats) -> Floats:
+        return self.features @ (self.factors @ weights.reshape(len(self.factors), -1))  # type: ignore[no-any-return]
+
+    def only(self, kept: Flags) -> "_Problem":
+        return self._replace(
+            features=self.features[kept],
+            graph=self.graph.only(kept),
+            right=self.right[kept],
+            counts=None if self.counts is None else self.counts[kept],
         )
-        self.features.eliminate_zeros()
-        self._right, self._right_graph = np.flatnonzero(right), self.graph.only(right)
-        self._counts = None if example.counts is None else example.counts[kept]
-        self._draws = np.ones(len(self.graph.sinks)) if example.draws is None else example.draws
-        self._weight, self.factors = example.weight, np.array(example.factors)
-        self._piece = self.graph.sites.piece[self.graph.right]
 
-    def loss(self, weights: Floats) -> tuple[float, Floats, Floats]:
-        """The negative log likelihood, and the expected and the observed use of each edge."""
-        loss, expected, observed = self._unweighted_loss(
-            self.factors @ weights.reshape(len(self.factors), -1)
-        )
-        return self._weight * loss, self._weight * expected, self._weight * observed
-
-    def _unweighted_loss(self, weights: Floats) -> tuple[float, Floats, Floats]:
-        scores = self.features @ weights
-        free, draws = decode(self.graph, scores), self._draws
-        if self._counts is None:
-            bound = decode(self._right_graph, scores[self._right])
-            right_scores = bound.forward[self.graph.sinks]
-            possible = np.isfinite(right_scores)
+    def loss(self, weights: Floats) -> tuple[float, Floats]:
+        """The negative log likelihood, and each edge's expected use less its observed use."""
+        scores, graph, draws = self.scores(weights), self.graph, self.draws
+        free, piece = decode(graph, scores), graph.sites.piece[graph.right]
+        totals = free.forward[graph.sinks]
+        if self.counts is None:
+            bound = decode(graph.only(self.right), scores[self.right])
+            possible = np.isfinite(bound.forward[graph.sinks])
             losses = np.zeros(len(draws))
-            losses[possible] = free.forward[self.graph.sinks][possible] - right_scores[possible]
+            losses[possible] = totals[possible] - bound.forward[graph.sinks][possible]
             # A piece that is badly wrong most likely holds a transposon or a gene left unannotated.
             draws = possible / (1 + losses / _OUTLIER_LOSS)
-            observed = np.zeros(len(scores))
-            observed[self._right] = bound.posterior
             loss = _OUTLIER_LOSS * np.log1p(losses / _OUTLIER_LOSS).sum()
-            return loss, free.posterior * draws[self._piece], observed * draws[self._piece]
-        observed, gain = self._counts, (self._counts * scores).sum()
-        totals = free.forward[self.graph.sinks][draws > 0]
-        return (
-            (totals * draws[draws > 0]).sum() - gain,
-            free.posterior * draws[self._piece],
-            observed,
-        )
+            free.posterior[self.right] -= bound.posterior
+            excess = free.posterior * draws[piece]
+        else:
+            loss = totals[draws > 0] @ draws[draws > 0] - self.counts @ scores
+            excess = free.posterior * draws[piece] - self.counts
+        return self.weight * loss, self.weight * excess
 
 
 def fit_weights(
-    examples: Sequence[LabelledGraph],
+    examples: Iterable[LabelledGraph],
     tables: Mapping[str, Table],
     around: Sequence[Weights] = (),
     spread: float = 1.0,
 ) -> list[Weights]:
-    """A set for each factor. L-BFGS, in rounds that each leave out the edges with no chance.
+    """A set for each factor, or none with no examples. L-BFGS, in rounds that each leave out the
+    edges with no chance.
 
     New weights may favour edges that were left out. Those then stay in, and there is another round.
     `around` are sets that were fitted to far more genes. These stay near them, with that share of
     each table's `spread`.
     """
     *starts, size = np.cumsum([0, *(table.mean.size for table in tables.values())]).tolist()
-    offsets, count = dict(zip(tables, starts, strict=True)), len(examples[0].factors)
+    offsets = dict(zip(tables, starts, strict=True))
+    whole = [_Problem.of(example, offsets, size) for example in examples]
+    if not whole:
+        return []
+    count = len(whole[0].factors)
     mean = np.zeros(count * size)
     for row, means in zip(mean.reshape(count, size), around or [{}], strict=False):
         row[:] = np.concatenate([means.get(n, table.mean).ravel() for n, table in tables.items()])
@@ -122,20 +133,19 @@ def fit_weights(
             for one in weights.reshape(count, size)
         ]
 
-    weights, pieces = mean, sum(len(example.graph.sinks) for example in examples)
-    needed = [example.right.copy() for example in examples]
-    kept = [np.ones_like(example.right) for example in examples]
+    weights, pieces = mean, sum(len(example.graph.sinks) for example in whole)
+    needed = [example.right.copy() for example in whole]
+    kept = [np.ones_like(example.right) for example in whole]
     for number in range(_MOST_ROUNDS):
         (floor, iterations), missed = _ROUNDS[min(number, len(_ROUNDS) - 1)], 0.0
-        for index, (graph, terms, *_, factors) in enumerate(examples):
-            own = combined(by_name(weights), factors)
-            posterior = decode(graph, edge_scores(graph, terms, own)).posterior
+        for index, example in enumerate(whole):
+            posterior = decode(example.graph, example.scores(weights)).posterior
             missed += posterior[~kept[index]].sum()
             needed[index] |= ~kept[index] & (posterior > _LIKELY)
             kept[index] = needed[index] | (posterior > floor)
         if number >= len(_ROUNDS) and missed < _SETTLED * pieces:
             break
-        problems = [_Problem(*each, offsets, size) for each in zip(examples, kept, strict=True)]
+        problems = [example.only(edges) for example, edges in zip(whole, kept, strict=True)]
         weights = _minimise(problems, weights, mean, penalty, iterations)
         del problems  # two rounds' worth would double the memory
     return by_name(weights.astype(np.float32).astype(np.float64))
@@ -169,8 +179,7 @@ def _minimise(
     # Features overlap and differ in scale; a rough Hessian evens them out.
     curvature = penalty.copy()
     for problem in problems:
-        _, expected, observed = problem.loss(start)
-        doubt = np.abs(expected - observed)
+        doubt = np.abs(problem.loss(start)[1])
         rows = problem.features[doubt > 1e-4]
         own = rows.T @ rows.multiply(doubt[doubt > 1e-4, None])
         curvature += sparse.kron(np.outer(problem.factors, problem.factors), own, "csr")
@@ -184,9 +193,9 @@ def _minimise(
         gradient = penalty @ (weights - mean)
         total = float(gradient @ (weights - mean)) / 2
         for problem in problems:
-            loss, expected, observed = problem.loss(weights)
+            loss, excess = problem.loss(weights)
             total += loss
-            gradient += np.kron(problem.factors, (expected - observed) @ problem.features)
+            gradient += np.kron(problem.factors, excess @ problem.features)
         return total, linalg.solve_triangular(root, gradient, lower=True, check_finite=False)
 
     options = {"maxiter": iterations, "ftol": 1e-5, "maxcor": 30}

@@ -1,7 +1,7 @@
 """Fit the weights of the search for UTRs, to the transcripts that have one annotated."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -92,40 +92,43 @@ def fit_utrs(
     models: Sequence[GenesModel], scored: Sequence[ScoredGenome], usual: Part | None
 ) -> Part | None:
     tables = []
+    known = {
+        side: [list(batches_with_utrs(*each, side)) for each in zip(models, scored, strict=True)]
+        for side in Side
+    }
     for side, name in SIDE_NAMES.items():
-        examples = [
-            known.example(batch, model.min_intron)._replace(
+        examples = (
+            utrs.example(batch, model.min_intron)._replace(
                 weight=genome.weight,
                 factors=factors_of(model.profile) if len(models) > 1 else (1.0,),
             )
-            for model, genome in zip(models, scored, strict=True)
-            for batch, known in batches_with_utrs(model, genome, side)
-        ]
-        if examples:
-            weights = fit_weights(
-                examples, TABLES, sets_for(usual, name, TABLES, models), _OWN_SPREAD
-            )
-            pairs = zip(owners_of(name), weights, strict=False)
-            tables += [weights_part(*each, TABLES) for each in pairs]
+            for model, genome, batches in zip(models, scored, known[side], strict=True)
+            for batch, utrs in batches
+        )
+        weights = fit_weights(examples, TABLES, sets_for(usual, name, TABLES, models), _OWN_SPREAD)
+        pairs = zip(owners_of(name), weights, strict=False)
+        tables += [weights_part(*each, TABLES) for each in pairs]
     if not tables:
         return None
     part = joined_parts(tables, {"withheld": []})
     if len(models) == 1:
         return part
-    return joined_parts(tables, {"withheld": _no_better_than_fixed(part, models, scored)})
+    return joined_parts(tables, {"withheld": _no_better_than_fixed(part, models, known)})
 
 
 def _no_better_than_fixed(
-    part: Part, models: Sequence[GenesModel], scored: Sequence[ScoredGenome]
+    part: Part,
+    models: Sequence[GenesModel],
+    known: Mapping[Side, list[list[tuple[Batch, KnownUtrs]]]],
 ) -> list[str]:
     """The kinds of genome where the ends were not shown to beat each genome's best fixed length."""
     hits: dict[str, Integers] = {kind: np.zeros(3, np.int64) for kind in (USUAL, *GENOME_KINDS)}
-    for model, genome in zip(models, scored, strict=True):
+    for number, model in enumerate(models):
         search = UtrModel.from_part(part, model.profile, model.min_intron, None)
         for side in Side:
             found, fixed, count = 0, np.zeros(len(_FIXED_LENGTHS), np.int64), 0
-            for batch, (flanks, known) in batches_with_utrs(model, genome, side):
-                for exons, chains in zip(search.find(batch.track, flanks), known, strict=True):
+            for batch, (flanks, utrs) in known[side][number]:
+                for exons, chains in zip(search.find(batch.track, flanks), utrs, strict=True):
                     inner = chains[0][side - 1][1 - side]
                     lengths = np.array([abs(chain[-side][side] - inner) for chain in chains])
                     own = abs(exons[-side][side] - inner) if exons else 0

@@ -14,7 +14,7 @@ from pasif_micro.training.scored_corpus import ReferenceLoci, ScoredGenome
 
 
 def fit_variant_weights(models: Sequence[GenesModel], scored: Sequence[ScoredGenome]) -> Weights:
-    examples = [
+    examples = (
         variants_example(
             Loci(model, batch.track, around.pieces, around.references), around
         )._replace(weight=genome.weight)
@@ -23,10 +23,10 @@ def fit_variant_weights(models: Sequence[GenesModel], scored: Sequence[ScoredGen
         for batch in genome.batches
         for around in (batch.given(model), batch.predicted(model))
         if any(around.genes)
-    ]
-    if not examples:
+    )
+    if not (fitted := fit_weights(examples, locus_graph.TABLES)):
         raise PasifError("the genes show too few alternative isoforms to fit the second search")
-    return fit_weights(examples, locus_graph.TABLES)[0]
+    return fitted[0]
 
 
 def variants_example(loci: Loci, around: ReferenceLoci) -> LabelledGraph:

@@ -12,7 +12,6 @@ from pasif_micro.sensors.profile import NO_PROFILE, Profile
 from pasif_micro.sensors.scores import Signals, Trait
 from pasif_micro.training.net.disturbing import disturb
 from pasif_micro.training.net.labels import IGNORED, MAYBE_UTR, Example, LabelledGenome
-from pasif_micro.training.net.other_genes import ProfilesOfOtherGenes
 from pasif_micro.training.training_set import TrainingSet
 
 ISOFORM_TRAITS = [Trait.MINOR, Trait.OPTIONAL, Trait.COVERED]
@@ -48,7 +47,6 @@ class Batches:
     def __init__(self, members: TrainingSet, schedule: Schedule, cell: int, seed: int) -> None:
         self._members, self._schedule, self._cell, self._seed = members, schedule, cell, seed
         self._genomes = [LabelledGenome(member.corpus) for member in members]
-        self._profiles = [ProfilesOfOtherGenes(member) for member in members]
         weights = np.cumsum([member.weight for member in members])
         self._limits = weights / weights[-1]
         self._shows_isoforms = [member.corpus.shows_isoforms for member in members]
@@ -66,7 +64,7 @@ class Batches:
             window = genome.draw(random, length, on_site=index % 2 == 0)
             sequence, end = member.corpus.genome[window.seqid], window.start + length
             ((low, high),) = oriented([(window.start, end)], window.strand, len(sequence))
-            profile = self._profiles[number].at(window.seqid, (low + high) // 2)
+            profile = member.profile_without(window.seqid, (low + high) // 2)
             code, noise = member.corpus.code, 0.0
             examples.append(genome.example(window, length))
             disturb(examples[-1], code, self._schedule.mutation_rate, self._cell, random)

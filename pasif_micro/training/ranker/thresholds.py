@@ -1,9 +1,11 @@
 """Where to cut the ranker's probabilities, from its output on rows that it was not fitted to."""
 
+from functools import partial
+
 import numpy as np
 
 from pasif_micro.formats.feature_table import ADDITION, ALTERNATIVE, GIVEN, PRIMARY, FeatureTable
-from pasif_micro.isoforms.candidates import Array
+from pasif_micro.isoforms.candidates import Array, best_in_locus
 from pasif_micro.isoforms.longer_isoforms import chance_of_longer
 from pasif_micro.isoforms.ranker import Thresholds
 
@@ -41,19 +43,29 @@ def longer_share(table: FeatureTable, held_out: Array) -> float:
     return round(float(chances @ weights / max(weights.sum(), 1)), 4)
 
 
+def _cut(
+    chances: Array,
+    labels: Array,
+    weights: Array,
+    wanted: float,
+    least: float,
+    right: float = 0,
+    called: float = 0,
+) -> float:
+    """A call raises F1 when its chance is above half of F1, so each cut is a fixed point."""
+    threshold = 0.2
+    for _ in range(10):
+        taken = weights * (chances >= threshold)
+        threshold = max(
+            (right + taken[labels].sum()) / max(called + taken.sum() + wanted, 1), least
+        )
+    return round(float(threshold), 3)
+
+
 def fit_thresholds(table: FeatureTable, held_out: Array) -> Thresholds:
-    """A call raises F1 when its probability is above half of F1, so each cut is a fixed point."""
     primaries, alternatives, given = (table.roles == r for r in (PRIMARY, ALTERNATIVE, GIVEN))
 
-    def cut(
-        weights: Array, wanted: float, least: float, right: float = 0, called: float = 0
-    ) -> float:
-        threshold = 0.2
-        for _ in range(10):
-            taken = weights * (held_out >= threshold)
-            hits = taken[table.labels].sum()
-            threshold = max((right + hits) / max(called + taken.sum() + wanted, 1), least)
-        return round(float(threshold), 3)
+    cut = partial(_cut, held_out, table.labels)
 
     def added_cut(longest_share: float, rows: Array) -> float:
         weights = row_weights(table, longest_share)
@@ -68,10 +80,21 @@ def fit_thresholds(table: FeatureTable, held_out: Array) -> Thresholds:
     gene = cut(table.weights * primaries, genes, 0.02)
     kept, additions = total(held_out >= gene / 2, primaries), table.roles == ADDITION
     others = table.weights * alternatives
+    opens = primaries | given
+    best = best_in_locus(held_out, opens)
+    beside_real = best_in_locus(table.labels & (held_out == best), opens)
+    long_shot = _cut(
+        held_out * best,
+        table.labels & beside_real,
+        table.weights * (primaries | alternatives) * (held_out < best),
+        total((table.isoforms - 1).clip(min=0), primaries),
+        least=0.04,
+    )
     return Thresholds(
         gene=gene,
         balanced=cut(others, max(transcripts, genes), 0.25, right, kept),
-        sensitive=cut(others, total(table.isoforms, primaries) - right, 0.08),
+        sensitive=long_shot,
+        with_primary=long_shot,
         added_to_longest=added_cut(1.0, additions & ~_longer_additions(table)),
         added_to_any=added_cut(0.0, additions),
     )

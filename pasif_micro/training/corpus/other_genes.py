@@ -5,10 +5,11 @@ trusts them too far, and then misses the genes that they have not met.
 """
 
 from bisect import bisect_right
+from itertools import pairwise
 
 from pasif_micro.adaptation.counting import count_profile
 from pasif_micro.sensors.profile import Profile
-from pasif_micro.training.training_set import Member
+from pasif_micro.training.corpus.corpus import Corpus
 
 _BLOCKS = 4
 
@@ -16,20 +17,14 @@ _BLOCKS = 4
 class ProfilesOfOtherGenes:
     """The genome is cut into blocks of genes, and each block has the profile of the rest."""
 
-    def __init__(self, member: Member) -> None:
-        corpus = member.corpus
+    def __init__(self, corpus: Corpus) -> None:
         primaries = sorted((gene.primary for gene in corpus.genes), key=lambda t: (t.seqid, t.cds))
-        self._cuts: list[tuple[str, int]] = []
-        self._profiles = [member.given_profile] if member.given_profile else []
-        if not self._profiles:
-            bounds = [len(primaries) * block // _BLOCKS for block in range(_BLOCKS + 1)]
-            self._cuts = [(primaries[at].seqid, primaries[at].cds[0][0]) for at in bounds[1:-1]]
-            self._profiles = [
-                count_profile(
-                    corpus.genome, primaries[:low] + primaries[high:] or primaries, corpus.code
-                )
-                for low, high in zip(bounds, bounds[1:], strict=False)
-            ]
+        bounds = [len(primaries) * block // _BLOCKS for block in range(_BLOCKS + 1)]
+        self._cuts = [(primaries[at].seqid, primaries[at].cds[0][0]) for at in bounds[1:-1]]
+        rests = (primaries[:low] + primaries[high:] for low, high in pairwise(bounds))
+        self._profiles = [
+            count_profile(corpus.genome, rest or primaries, corpus.code) for rest in rests
+        ]
 
     def at(self, seqid: str, position: int) -> Profile:
         return self._profiles[bisect_right(self._cuts, (seqid, position))]
