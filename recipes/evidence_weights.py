@@ -7,7 +7,7 @@ its genes. All models share the weights, and a species with real reads gets its 
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
@@ -151,16 +151,18 @@ def some_regions(genome: ScoredGenome, share: float, seed: int) -> ScoredGenome:
     return genome._replace(batches=batches)
 
 
-def informed(each: list[Case], part: Part | None) -> Iterator[Informed]:
+def informed(each: Iterable[Case], part: Part | None) -> Iterator[Informed]:
     for _, model, genome, evidence in each:
         own = Model(model.parts | {"evidence": part}) if part else model
         yield Informed.of(own, genome, evidence)
 
 
-def fit_graphs(each: list[Case]) -> Part:
-    genes = fit_gene_evidence(informed(each, None), None)
-    variants = fit_variant_evidence(informed(each, genes))
-    return joined_parts([genes, variants, fit_utr_evidence(informed(each, None))])
+def fit_graphs(each: Callable[[], Iterable[Case]]) -> Part:
+    """The genomes are scored again for each search, since their scores would take 10 GB."""
+    genes = fit_gene_evidence(informed(each(), None), None)
+    fewer = (case._replace(genome=some_regions(case.genome, 0.5, 100)) for case in each())
+    variants = fit_variant_evidence(informed(fewer, genes))
+    return joined_parts([genes, variants, fit_utr_evidence(informed(each(), None))])
 
 
 def table_of(case: Case, part: Part, number: int) -> feature_table.FeatureTable:
@@ -188,9 +190,11 @@ def table_of(case: Case, part: Part, number: int) -> feature_table.FeatureTable:
 
 
 def fit(data: Path, work: Path) -> None:
-    each = list(cases(data, readers(data, work)))
+    def each() -> Iterator[Case]:
+        return cases(data, readers(data, work))
+
     part, tables = fit_graphs(each), defaultdict(list)
-    for number, case in enumerate(chain(each, cases(data, further_readers(data, work), 1))):
+    for number, case in enumerate(chain(each(), cases(data, further_readers(data, work), 1))):
         tables[case.model_name].append(table_of(case, part, number))
     own = {name: feature_table.joined(some) for name, some in tables.items()}
     pooled = fit_ranker(feature_table.joined([*own.values()]), *DESIGNS, None, 2, 0).model

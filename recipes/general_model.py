@@ -17,6 +17,7 @@ from general_species import (
     PARTLY_SEEN,
     catalogue,
     corpus_of,
+    quality_of,
     sample,
     weighted,
     with_synthetic,
@@ -70,6 +71,7 @@ FITTING_SYNTHETIC = [
 GENE_BONUS, INTRON_BONUS = 1.0, 0.5
 # Below the pooled one, which costs the hard genomes more than it gains the easy ones.
 GENE_CUT = 0.22
+COMPACT_CUT = 0.5  # any lower one cost transcript F1 in the left-out fungi and protists
 
 
 @cache
@@ -85,7 +87,11 @@ def fitting_set(data: Path, share: float = 1.0) -> list[Member]:
     for number, (source, introns) in enumerate(FITTING_SYNTHETIC):
         corpus = synthetic_species(corpus_of(data, source), corpus_of(data, introns), number)
         members.append(Member(sample(corpus, FITTING_GENES * share / 2), f"synthetic{number}"))
-    return [replace(member, weight=len(member.corpus.genes) ** 0.5) for member in members]
+    # A gene finder's annotation has its own errors, which would make our probabilities too low.
+    return [
+        replace(member, weight=quality_of(data, member.name) * len(member.corpus.genes) ** 0.5)
+        for member in members
+    ]
 
 
 def scored_beside(
@@ -192,7 +198,7 @@ def left_out_model(data: Path, path: Path) -> None:
     )
     table = candidate_table(model, scored)
     part = fit_table(table, bundled_ranking().ranker, folds=2).model.part("ranker")
-    cuts = {**part.settings["thresholds"], "gene": GENE_CUT}
+    cuts = {**part.settings["thresholds"], "gene": GENE_CUT, "balanced_if_compact": COMPACT_CUT}
     ranker = replace(part, settings={**part.settings, "thresholds": cuts})
     Model(model.parts | {"ranker": ranker}).save(path)
 

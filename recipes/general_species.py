@@ -81,6 +81,11 @@ def without_validation(members: list[Member], names: Container[str]) -> list[Mem
     ]
 
 
+def quality_of(data: Path, name: str) -> float:
+    annotation = catalogue(data).get(name, {}).get("annotation", "")
+    return PREDICTED_WEIGHT if "predicted" in annotation.lower() else 1.0
+
+
 def weighted(data: Path, names: Iterable[str]) -> list[Member]:
     """Within its clade, a set counts by the root of its size, and by its annotation's quality."""
     by_clade: dict[str, list[Member]] = {}
@@ -89,8 +94,7 @@ def weighted(data: Path, names: Iterable[str]) -> list[Member]:
         clade = next(
             c for c, (_, words) in CLADES.items() if any(w in entry["lineage"] for w in words)
         )
-        quality = PREDICTED_WEIGHT if "predicted" in entry["annotation"].lower() else 1.0
-        weight = quality * min(len(corpus.genes), MOST_COUNTED_GENES) ** 0.6
+        weight = quality_of(data, name) * min(len(corpus.genes), MOST_COUNTED_GENES) ** 0.6
         by_clade.setdefault(clade, []).append(Member(corpus, name, weight))
     return [
         replace(member, weight=CLADES[clade][0] * member.weight / sum(m.weight for m in members))

@@ -1,7 +1,7 @@
 """The ranker: the probability that a candidate is a real isoform, and where to cut."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from math import inf
 
 import numpy as np
@@ -23,6 +23,14 @@ class Thresholds:
     added_to_longest: float = 0.1  # when each gene's longest isoform is given
     added_to_any: float = 0.1
     with_primary: float = 0.0  # for `sensitive`: the least product with the primary's probability
+    balanced_if_compact: float = 0.0  # in a model of many genomes, if it is above `balanced`
+
+    def for_genome(self, likeness: Mapping[str, float]) -> "Thresholds":
+        """Genes with short or few introns seldom have a second isoform, so an alternative there is
+        mostly a second guess."""
+        compactness = max(likeness["short_introns"], likeness["few_introns"])
+        raised = min(2 * compactness, 1) * max(self.balanced_if_compact - self.balanced, 0)
+        return replace(self, balanced=self.balanced + raised)
 
     def added(self, longer_ratio: float) -> float:
         """Between the two. A ratio of 1 is their even mixture, which the ranker is fitted to."""

@@ -46,12 +46,13 @@ class Options:
             raise UsageError("--footprint is centred on a site, so it must be odd")
 
     def selector(self, model: Model) -> Selector:
+        cuts = model.ranker.thresholds if model.ranker else Thresholds()
         return Selector(
             self.preset,
             self.min_probability,
             self.max_isoforms,
             self.keep_weak_genes,
-            model.ranker.thresholds if model.ranker else Thresholds(),
+            cuts.for_genome(model.profile.likeness()),
             model.ranker.longer_share if model.ranker else 0.0,
             model.knows_junctions,
             model.evidence_ranker.thresholds if model.evidence_ranker else Thresholds(),
