@@ -15,7 +15,7 @@ from pasif_micro.model.model import Model
 from pasif_micro.sensors.net.description import RANGES
 from pasif_micro.species import SPECIES
 
-REPEATS = 3
+REPEATS = 5
 
 
 def chromosome(data: Path, work: Path) -> Path:

@@ -3,13 +3,14 @@
 import numpy as np
 
 from pasif_micro.graph.edges import Edge, Graph
-from pasif_micro.graph.sites import IS_SPLICE, Flags, Floats, Integers
+from pasif_micro.graph.sites import IS_SPLICE, Floats, Integers
 from pasif_micro.graph.supported import SupportedGraph
 from pasif_micro.graph.terms import Term, Weights, by_kind, edge_scores
 from pasif_micro.kinds import Site
 from pasif_micro.sensors.support import LEVELS_AN_OCTAVE, Support, is_clear
 
 _OCTAVES = 11  # the first is for none, and the last for any more
+_OCTAVE_OF = np.append([0, 1], np.repeat(np.arange(2, _OCTAVES), LEVELS_AN_OCTAVE))
 _MOST_DOUBT = 10.0
 _BY_COUNT = by_kind(Edge, 0, 3.0, _OCTAVES, steps=0.4)
 _BY_RATIO = by_kind(Edge, 0, 2.0, 2 * _OCTAVES, steps=0.3)
@@ -33,9 +34,7 @@ TABLES = {
 
 def octaves(levels: Integers) -> Integers:
     """0 for none, 1 for one, 2 for two, 3 for up to four, and so on."""
-    return np.minimum(
-        (levels + LEVELS_AN_OCTAVE - 2) // LEVELS_AN_OCTAVE + (levels > 0), _OCTAVES - 1
-    )
+    return _OCTAVE_OF.take(levels, mode="clip")
 
 
 def with_doubt_capped(supported: SupportedGraph, scores: Floats) -> Floats:
@@ -56,10 +55,8 @@ def informed_scores(
     return scores + edge_scores(graph, evidence_terms(supported, scores), weights)
 
 
-def evidence_terms(
-    supported: SupportedGraph, scores: Floats, among: Flags | bool = True
-) -> list[Term]:
-    """For the edges `among` those that have these `scores` from the DNA alone."""
+def evidence_terms(supported: SupportedGraph, scores: Floats) -> list[Term]:
+    """For edges that have these `scores` from the DNA alone."""
     graph, by_site, support = supported
     terms = []
 
@@ -70,13 +67,12 @@ def evidence_terms(
         terms.append(Term(name, graph.type[edges] * width + column, value, edges=edges))
 
     def add_kind(kind: str, own: Integers, rival: Integers, context: Integers) -> None:
+        is_lacking, edges = own == 0, np.flatnonzero(own > 0)
         for name, other in (("rival", rival), ("context", context)):
-            edges = np.flatnonzero((other > 0) & among)
-            lacking, seen = edges[own[edges] == 0], edges[own[edges] > 0]
+            lacking, seen = np.flatnonzero(is_lacking & (other > 0)), edges[other[edges] > 0]
             add(f"{kind}_of_{name}", lacking, octaves(other[lacking]))
             ratio = -((own[seen] - other[seen]) // LEVELS_AN_OCTAVE)
             add(f"{kind}_to_{name}", seen, _OCTAVES + ratio.clip(-_OCTAVES, _OCTAVES - 1))
-        edges = np.flatnonzero((own > 0) & among)
         add(kind, edges, octaves(own[edges]))
         # What the sensors hold against an intron counts for less once it has been seen.
         edges = edges[graph.is_intron[edges]]
@@ -88,13 +84,8 @@ def evidence_terms(
         # An exon inside a junction may be a minor one; an intron near junctions should have reads.
         context = np.where(graph.is_exon, support.covering_reads, support.nearby_reads)
         add_kind("reads", support.reads, support.rival_reads, context)
-    of_proteins = (
-        support.nearby_proteins,
-        support.rival_proteins,
-        support.in_frame,
-        support.contradicted,
-    )
-    if not any(column.any() for column in of_proteins):
+    touches_coding = support.in_frame + support.contradicted > 0
+    if not (support.nearby_proteins.any() or support.rival_proteins.any() or touches_coding.any()):
         return terms
     # An exon that a protein has nothing against must not pay for lying beside one.
     is_judged = graph.is_intron | (support.proteins > 0)
@@ -102,14 +93,14 @@ def evidence_terms(
         "proteins", support.proteins, support.rival_proteins, support.nearby_proteins * is_judged
     )
     # Aligners bridge what a relative's protein lacks with a false intron of whole codons.
-    edges = np.flatnonzero((support.proteins > 0) & graph.is_intron & among)
+    edges = np.flatnonzero((support.proteins > 0) & graph.is_intron)
     edges = edges[graph.length[edges] % 3 == 0]
     add("proteins_skip_codons", edges, octaves(support.proteins[edges]))
-    edges = np.flatnonzero((support.in_frame + support.contradicted > 0) & among)
+    edges = np.flatnonzero(touches_coding)
     add("in_frame", edges, 0, np.sqrt(support.in_frame[edges]) / 10)
     add("in_frame_share", edges, 0, support.in_frame[edges] / graph.length[edges])
     add("contradicted", edges, 0, np.log1p(support.contradicted[edges]))
-    edges = np.flatnonzero((support.codon_proteins > 0) & among)
+    edges = np.flatnonzero(support.codon_proteins > 0)
     for site in (graph.left[edges], graph.right[edges]):
         kind, levels = graph.sites.kind[site], by_site.proteins[site]
         is_codon = ~IS_SPLICE[kind] & (levels > 0)

@@ -108,11 +108,14 @@ class Loci:
         self.graph = build_graph(track.bases, model.code, sites, usable, strength, rules, firm)
         self.gene_scores = model.scores(self.graph)
         self.supported, self.evidence_scores = None, np.zeros(len(self.gene_scores))
+        self._by_evidence: list[Term] = []
         if track.support:
             self.supported = SupportedGraph.of(self.graph, track.support)
             self.gene_scores = evidence_terms.with_doubt_capped(self.supported, self.gene_scores)
-            terms = evidence_terms.evidence_terms(self.supported, self.gene_scores)
-            self.evidence_scores = edge_scores(self.graph, terms, model.evidence_weights)
+            self._by_evidence = evidence_terms.evidence_terms(self.supported, self.gene_scores)
+            self.evidence_scores = edge_scores(
+                self.graph, self._by_evidence, model.evidence_weights
+            )
         self.references, self.followed = self.follow(references, numbers)
 
         # The reference's frame between each site and the next, or -1 outside its exons.
@@ -224,11 +227,15 @@ class Loci:
             Term("earlier_starts", start_rank, np.repeat(1.0 * inner, 3), on_nodes=True),
         ]
 
-    def evidence_terms(self, supported: SupportedGraph) -> list[Term]:
+    def evidence_terms(self) -> list[Term]:
         is_known = self.changes.novelty == 0
+        is_new = 1.0 - is_known
         return [
             Term("evidence_score", 2 * self.graph.type + is_known, self.evidence_scores),
-            *evidence_terms.evidence_terms(supported, self.gene_scores, ~is_known),
+            *(
+                term._replace(value=is_new[term.edges] * (1 if term.value is None else term.value))
+                for term in self._by_evidence
+            ),
         ]
 
     def described_sites(self) -> LocusSites:

@@ -55,7 +55,7 @@ class VariantsModel:
         graph = loci.graph
         scores = edge_scores(graph, loci.terms(), self.weights)
         if loci.supported:
-            scores += edge_scores(graph, loci.evidence_terms(loci.supported), self.evidence_weights)
+            scores += edge_scores(graph, loci.evidence_terms(), self.evidence_weights)
         gene_scores = loci.gene_scores + loci.evidence_scores
         decoding, plain = decode(graph, scores), decode(graph, gene_scores)
 

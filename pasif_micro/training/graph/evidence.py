@@ -62,11 +62,9 @@ def _variant_examples(genomes: Iterable[Informed]) -> Iterator[LabelledGraph]:
             for around in (batch.given(search.genes), batch.predicted(search.genes)):
                 if any(around.genes):
                     loci = Loci(search.genes, batch.track, around.pieces, around.references)
-                    assert loci.supported
                     labelled = variants_example(loci, around)
                     scores = edge_scores(loci.graph, labelled.terms, search.weights)
-                    terms = loci.evidence_terms(loci.supported)
-                    yield _beside(labelled, scores, terms, genome.weight)
+                    yield _beside(labelled, scores, loci.evidence_terms(), genome.weight)
 
 
 def _utr_examples(genomes: Iterable[Informed]) -> Iterator[LabelledGraph]:
