@@ -177,14 +177,17 @@ def test_each_sequence_of_an_annotation_is_weighed_alone(tmp_path):
     assert among_short > 1.1 * among_long
 
 
+def with_cuts(model, **cuts):
+    ranker = model.part("ranker")
+    settings = {**ranker.settings, "thresholds": ranker.settings["thresholds"] | cuts}
+    return pasif_micro.Model(model.parts | {"ranker": replace(ranker, settings=settings)})
+
+
 def test_sensitive_prefers_introns_that_rna_shows():
     model = pasif_micro.Model.bundled("arabidopsis")
     seen = with_junctions(load_corpus(SMALL_GENOME, SMALL_GENES), JUNCTIONS).junctions
     # With a low cut, there are enough of each to compare.
-    ranker = model.part("ranker")
-    cuts = {"thresholds": ranker.settings["thresholds"] | {"sensitive": 0.01}}
-    ranker = replace(ranker, settings=ranker.settings | cuts)
-    model = pasif_micro.Model(model.parts | {"ranker": ranker})
+    model = with_cuts(model, sensitive=0.01, with_primary=0)
 
     def new_introns(**options):
         return {
@@ -197,3 +200,25 @@ def test_sensitive_prefers_introns_that_rna_shows():
     chosen = new_introns(preset="sensitive")
     left_out = new_introns(min_probability=0.01) - chosen
     assert np.mean([i in seen for i in chosen]) > np.mean([i in seen for i in left_out]) + 0.1
+
+
+def alternatives(model, genome, preset):
+    """The probability of each, and of its primary."""
+    genes = pasif_micro.predict(model, genome, preset=preset, no_utrs=True)
+    return {(t.probability, g.primary.probability) for g in genes for t in g.transcripts[1:]}
+
+
+def test_a_long_shot_needs_a_likely_primary():
+    model = with_cuts(pasif_micro.Model.bundled("arabidopsis"), balanced=0.3, sensitive=0.05)
+    free, tied = (
+        alternatives(with_cuts(model, with_primary=cut), GENOME, "sensitive") for cut in (0, 0.05)
+    )
+    assert tied == {(own, primary) for own, primary in free if own >= 0.3 or own * primary >= 0.05}
+    assert set() < tied < free
+
+
+def test_balanced_asks_more_of_alternatives_in_a_compact_genome():
+    for genome, is_compact in ((DATA / "zymoseptoria.fa.gz", True), (DATA / "human.fa.gz", False)):
+        model = with_cuts(pasif_micro.adapt(genome), balanced=0.1, balanced_if_compact=0.5)
+        chances = [own for own, _ in alternatives(model, genome, "balanced")]
+        assert (min(chances, default=1) >= 0.5) == is_compact

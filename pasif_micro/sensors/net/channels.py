@@ -97,7 +97,7 @@ def find_motifs(
         # Always writing, and only sometimes advancing, avoids an unpredictable branch.
         found[count] = shift + at
         count += np.uint64(is_motif[codons[at]])
-    return np.int64(count)
+    return int(np.int64(count))
 
 
 @compiled
