@@ -132,7 +132,6 @@ def with_ranker_of(other: Model, model: Model) -> Model:
 def cases(data: Path, each: Iterable[Reader], most: int | None = None) -> Iterator[Case]:
     """With the first `most` kinds of evidence."""
     for model_name, model, name, corpus in each:
-        model = Model({k: part for k, part in model.parts.items() if k != "evidence_ranker"})
         (genome,) = scored_set(model.with_code(corpus.code), [Member(corpus, name)])
         for number, (share, tally) in enumerate(islice(evidence_sets(data, name, corpus), most)):
             evidence = Evidence(tally, corpus.genome, corpus.code)

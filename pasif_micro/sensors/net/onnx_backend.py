@@ -41,7 +41,7 @@ def onnx_model(
     heads = {}
     for end in ("", ".bias"):
         rows = np.concatenate([weights[f"{head}.output{end}"] for head in BASE_HEADS])
-        # The runtime's kernels are twice as fast for a whole number of vectors.
+        # The runtime's kernels have a slow path for the rest of a vector of 16.
         heads[f"by_base{end}"] = np.resize(rows, (-(-len(rows) // 16) * 16, *rows.shape[1:]))
     weights = {**weights, **biases, **heads}
     limits = {"by_base": (-STATE_LIMIT, STATE_LIMIT)}

@@ -1,7 +1,7 @@
 """Profiles for training windows, counted from genes that are not in the window.
 
-Tables remember the genes that they were counted from. A network that is trained beside such tables
-trusts them too far, and then misses the genes that they have not met.
+Tables remember the genes that they were counted from. A network that was trained beside such tables
+would trust them too far.
 """
 
 from bisect import bisect_right

@@ -14,8 +14,8 @@ from pasif_micro.graph.genes_model import GenesModel, factors_of, owners_of
 from pasif_micro.graph.sites import Flags, Floats
 from pasif_micro.graph.terms import Table, Term, Weights, combined, stored_weights
 
-# The least posterior of an edge that is kept, and the iterations.
-_ROUNDS = ((1e-6, 25), (1e-6, 40), (1e-6, 60))
+_ITERATIONS = (25, 40, 60)  # of each round
+_LEAST_KEPT = 1e-6  # an edge's posterior
 _MOST_ROUNDS = 8
 _LIKELY = 1e-3
 _SETTLED = 0.003  # the posterior of the edges that were left out, for each piece
@@ -137,13 +137,13 @@ def fit_weights(
     needed = [example.right.copy() for example in whole]
     kept = [np.ones_like(example.right) for example in whole]
     for number in range(_MOST_ROUNDS):
-        (floor, iterations), missed = _ROUNDS[min(number, len(_ROUNDS) - 1)], 0.0
+        iterations, missed = _ITERATIONS[min(number, len(_ITERATIONS) - 1)], 0.0
         for index, example in enumerate(whole):
             posterior = decode(example.graph, example.scores(weights)).posterior
             missed += posterior[~kept[index]].sum()
             needed[index] |= ~kept[index] & (posterior > _LIKELY)
-            kept[index] = needed[index] | (posterior > floor)
-        if number >= len(_ROUNDS) and missed < _SETTLED * pieces:
+            kept[index] = needed[index] | (posterior > _LEAST_KEPT)
+        if number >= len(_ITERATIONS) and missed < _SETTLED * pieces:
             break
         problems = [example.only(edges) for example, edges in zip(whole, kept, strict=True)]
         weights = _minimise(problems, weights, mean, penalty, iterations)
