@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 from general_species import NEVER_WHOLLY_SEEN, corpus_of, sample, without_validation
 from running import run_stages, trained
-from unseen_halves import GRAPH_GENES, RELATIVES, halves
+from unseen_halves import RELATIVES, halves, with_graph
 
 from pasif_micro.formats.feature_table import FeatureTable, joined
 from pasif_micro.formats.parts import Part
@@ -23,9 +23,7 @@ from pasif_micro.graph.terms import weights_part
 from pasif_micro.isoforms import locus_graph
 from pasif_micro.model.model import BUNDLED, Model, bundled_ranking
 from pasif_micro.species import GENERAL
-from pasif_micro.training.chain import complete_model, split_members
-from pasif_micro.training.classic.bssm import train_bssm
-from pasif_micro.training.classic.imm import train_imm
+from pasif_micro.training.chain import complete_model, markov_sensors, split_members
 from pasif_micro.training.corpus.corpus import Corpus
 from pasif_micro.training.corpus.splitting import split_for_validation
 from pasif_micro.training.graph.part import fit_graph, variant_weights_of
@@ -99,37 +97,32 @@ def pool_variants(data: Path, work: Path) -> None:
     Model(bundled_ranking().parts | {"variants": part}).save(BUNDLED / "ranking.pasif")
 
 
-def readers(name: str, data: Path, work: Path) -> Iterator[tuple[Model, Corpus]]:
-    """Networks, each with genes of that kind which it has not seen."""
+def with_unseen_genes(name: str, data: Path, work: Path) -> Iterator[tuple[Model, Corpus]]:
+    """Networks of that kind with their graphs, each beside genes that it has not seen."""
     if name in RELATIVES:
         yield from halves(name, data, work)
         return
     for each in (each for each in SHARES[name] if each in NEVER_WHOLLY_SEEN):
         training, validation = split_for_validation(corpus_of(data, each))
-        yield network(name, data, work).with_profile(Member(training).profile), validation
+        net = network(name, data, work).with_profile(Member(training).profile)
+        yield with_graph(net, validation), validation
 
 
-def table_of(sensors: Model, corpus: Corpus, name: str) -> FeatureTable:
-    few = [Member(sample(corpus, GRAPH_GENES))]
-    graph = fit_graph(sensors, scored_set(sensors, few), variant_weights_of(None))
-    table = candidate_table(Model.pack([sensors, graph]), scored_set(sensors, [Member(corpus)]))
+def table_of(model: Model, corpus: Corpus, name: str) -> FeatureTable:
+    table = candidate_table(model, scored_set(model, [Member(corpus)]))
     return replace(table, groups=f"{name}." + table.groups)
 
 
 @cache
 def candidates(name: str, data: Path, work: Path) -> FeatureTable:
-    tables = []
-    for number, (model, corpus) in enumerate(readers(name, data, work)):
-        net = Model({part: model.part(part) for part in ("net", "profile")})
-        tables.append(table_of(net, corpus, f"{name}.{number}"))
-    return joined(tables)
+    readers = enumerate(with_unseen_genes(name, data, work))
+    return joined([table_of(*reader, f"{name}.{number}") for number, reader in readers])
 
 
 def classic_candidates(data: Path) -> FeatureTable:
     """Those sensors give no traits, and a ranker that has not met that takes it for bad news."""
     training, others = split_for_validation(corpus_of(data, "arabidopsis"), CLASSIC_SHARE)
-    sensors = Model.pack([train_bssm(training), train_imm(training)])
-    return table_of(sensors, others, "classic.0")
+    return table_of(with_graph(markov_sensors(training, 0), others), others, "classic.0")
 
 
 def pool_ranker(data: Path, work: Path) -> None:

@@ -114,8 +114,7 @@ def readers(data: Path, work: Path) -> Iterator[Reader]:
         yield Reader(GENERAL, left_out, name, sample(corpus_of(data, name), count, MOST_BASES))
     genes = sample(corpus_of(data, "arabidopsis"), STRANGER_GENES)
     net = stranger("arabidopsis", data, work).with_profile(Member(genes).profile)
-    model = with_graph(net, genes, work / "other-plants.pasif")
-    yield Reader(GENERAL, with_ranker_of(left_out, model), "arabidopsis", genes)
+    yield Reader(GENERAL, with_ranker_of(left_out, with_graph(net, genes)), "arabidopsis", genes)
 
 
 def further_readers(data: Path, work: Path) -> Iterator[Reader]:
@@ -189,8 +188,10 @@ def table_of(case: Case, part: Part, number: int) -> feature_table.FeatureTable:
 
 
 def fit(data: Path, work: Path) -> None:
+    all_readers = list(readers(data, work))
+
     def each() -> Iterator[Case]:
-        return cases(data, readers(data, work))
+        return cases(data, all_readers)
 
     part, tables = fit_graphs(each), defaultdict(list)
     for number, case in enumerate(chain(each(), cases(data, further_readers(data, work), 1))):

@@ -71,7 +71,7 @@ FITTING_SYNTHETIC = [
 GENE_BONUS, INTRON_BONUS = 1.0, 0.5
 # Below the pooled one, which costs the hard genomes more than it gains the easy ones.
 GENE_CUT = 0.22
-COMPACT_CUT = 0.5  # any lower one cost transcript F1 in the left-out fungi and protists
+COMPACT_CUT = 0.5  # cuts of 0.3 to 0.4 cost transcript F1 in the left-out fungi and protists
 
 
 @cache

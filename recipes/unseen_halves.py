@@ -48,11 +48,9 @@ def stranger(species: str, data: Path, work: Path) -> Model:
     return trained(work / "other-plants.net.pasif", members_of(data, OTHER_PLANTS), options)
 
 
-def with_graph(net: Model, corpus: Corpus, path: Path) -> Model:
-    if not path.exists():
-        scored = scored_set(net, [Member(sample(corpus, GRAPH_GENES))])
-        Model.pack([net, fit_graph(net, scored, variant_weights_of(None))]).save(path)
-    return Model.load(path)
+def with_graph(sensors: Model, corpus: Corpus) -> Model:
+    scored = scored_set(sensors, [Member(sample(corpus, GRAPH_GENES))])
+    return Model.pack([sensors, fit_graph(sensors, scored, variant_weights_of(None))])
 
 
 def halves(species: str, data: Path, work: Path) -> Iterator[tuple[Model, Corpus]]:
@@ -63,8 +61,7 @@ def halves(species: str, data: Path, work: Path) -> Iterator[tuple[Model, Corpus
         options = NetOptions(stranger(species, data, work), schedule=HALF_SCHEDULE)
         members = [own, *members_of(data, RELATIVES[species])]
         net = trained(work / f"{species}.{half}.net.pasif", members, options)
-        path = work / f"{species}.{half}.pasif"
-        yield with_graph(net.with_profile(own.profile), unseen, path), unseen
+        yield with_graph(net.with_profile(own.profile), unseen), unseen
 
 
 def train_halves(species: str, data: Path, work: Path) -> None:

@@ -38,11 +38,7 @@ def test_known_genes_are_found_exactly(species):
 def test_models_are_whole_and_small(species):
     model = pasif_micro.Model.bundled(species)
     climbing = set() if model.is_general else {"bssm", "imm", "objective"}
-    assert set(model.parts) - {"profile", "evidence_ranker"} == {
-        "net",
-        "graph",
-        "utrs",
-        "ranker",
-        *climbing,
-    }
+    from_reads = {"evidence_ranker"} if species in ("arabidopsis", "fly", "worm") else set()
+    usual = {"net", "graph", "utrs", "ranker"}
+    assert set(model.parts) - {"profile"} == usual | climbing | from_reads
     assert (BUNDLED / f"{species}.pasif").stat().st_size < 4_000_000

@@ -107,6 +107,9 @@ class Candidates(NamedTuple):
         in_locus = np.exp(self.gene_log_posterior[self.reference])
         return np.minimum(self.reference_posterior / np.maximum(in_locus, 1e-300), 1.0)  # type: ignore[no-any-return]
 
+    def most_in_locus(self, values: Array) -> Array:
+        return best_in_locus(values, self.rank == 0)
+
     def only(self, steps: Array) -> "StepSubset":
         chosen = np.flatnonzero(steps)
         owner = np.searchsorted(self.bounds, chosen, side="right") - 1

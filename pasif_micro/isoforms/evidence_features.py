@@ -2,13 +2,7 @@
 
 import numpy as np
 
-from pasif_micro.isoforms.candidates import (
-    Array,
-    Candidates,
-    CandidateSupport,
-    StepSubset,
-    best_in_locus,
-)
+from pasif_micro.isoforms.candidates import Array, Candidates, CandidateSupport, StepSubset
 from pasif_micro.sensors.support import LEVELS_AN_OCTAVE
 
 
@@ -30,7 +24,7 @@ def evidence_features(candidates: Candidates, support: CandidateSupport) -> dict
         ("transcripts", support.whole_transcripts),
     ):
         whole = levels / LEVELS_AN_OCTAVE
-        best = _most_in_locus(candidates, whole)
+        best = candidates.most_in_locus(whole)
         features |= {
             f"has_whole_{kind}": whole > 0,
             f"whole_{kind}": whole,
@@ -39,10 +33,6 @@ def evidence_features(candidates: Candidates, support: CandidateSupport) -> dict
             f"lacks_whole_{kind}": (best > 0) & (whole == 0),
         }
     return {name: values.astype(np.float32) for name, values in features.items()}
-
-
-def _most_in_locus(candidates: Candidates, values: Array) -> Array:
-    return best_in_locus(values, candidates.rank == 0)
 
 
 def _of_junctions(candidates: Candidates, own: Array, rival: Array) -> dict[str, Array]:
@@ -56,7 +46,7 @@ def _of_junctions(candidates: Candidates, own: Array, rival: Array) -> dict[str,
         return some.total(values[some.steps]) / some.count.clip(min=1)  # type: ignore[no-any-return]
 
     seen = introns.where(is_seen[introns.steps])
-    depth = _most_in_locus(candidates, mean(seen, own))
+    depth = candidates.most_in_locus(mean(seen, own))
     lost = kept.count[reference] - kept.count
     lost_total, lost_seen = (
         (total := kept.total(values[kept.steps]))[reference] - total for values in (own, is_seen)
@@ -91,13 +81,13 @@ def _of_proteins(candidates: Candidates, support: CandidateSupport) -> dict[str,
     in_frame, contradicted = (every.total(v) for v in (step.in_frame, step.contradicted))
     features = {
         "protein_share": in_frame / candidates.length,
-        "protein_bases_behind": np.log1p(_most_in_locus(candidates, in_frame) - in_frame),
+        "protein_bases_behind": np.log1p(candidates.most_in_locus(in_frame) - in_frame),
         "protein_bases_contradicted": np.log1p(contradicted),
     }
     for name, steps in (("start", candidates.bounds[:-1]), ("stop", candidates.bounds[1:] - 2)):
         own = support.sites.proteins[candidates.steps.right[steps]] / LEVELS_AN_OCTAVE
         features[f"{name}_proteins"] = np.log1p(own) + (own > 0)
-        features[f"{name}_proteins_behind"] = np.log1p(_most_in_locus(candidates, own) - own)
+        features[f"{name}_proteins_behind"] = np.log1p(candidates.most_in_locus(own) - own)
     return features
 
 

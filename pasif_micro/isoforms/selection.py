@@ -9,7 +9,7 @@ import numpy as np
 
 from pasif_micro.genes import Chain, total_length
 from pasif_micro.graph.sites import Flags, Floats
-from pasif_micro.isoforms.candidates import Candidates, best_in_locus
+from pasif_micro.isoforms.candidates import Candidates
 from pasif_micro.isoforms.isoform import Isoform, with_shared_parts
 from pasif_micro.isoforms.longer_isoforms import MOST_RATIO, adapted
 from pasif_micro.isoforms.ranker import Thresholds
@@ -61,7 +61,7 @@ class Selector:
             least = (self._least_probability(cuts.balanced, cuts) for cuts in both)
             long_shots = probability >= np.where(is_informed, *least)
             # Beside a doubtful primary, a long shot is mostly another guess at the same isoform.
-            together = probability * best_in_locus(probability, candidates.rank == 0)
+            together = probability * candidates.most_in_locus(probability)
             long_shots &= together >= np.where(is_informed, *(cuts.with_primary for cuts in both))
             if self.knows_junctions:
                 long_shots &= is_informed | (chance_seen_in_rna(candidates) >= _LIKELY_IN_RNA)

@@ -87,7 +87,7 @@ def train(
     if sensors == "net":
         model = stages.run("network", lambda: train_network(training, validation, options, stages))
     else:
-        model = stages.run("sensors", lambda: _markov_sensors(pooled(training), seed))
+        model = stages.run("sensors", lambda: markov_sensors(pooled(training), seed))
     start = start_from if isinstance(start_from, Model) else None
     model = complete_model(model, training, validation, start, seed, stages)
     trained = Trained(model, validation_accuracy(model, validation, threads))
@@ -149,14 +149,14 @@ def validation_accuracy(model: Model, validation: TrainingSet, threads: int) -> 
     return totals
 
 
-def _markov_sensors(corpus: Corpus, seed: int) -> Model:
+def markov_sensors(corpus: Corpus, seed: int) -> Model:
     return Model.pack([train_bssm(corpus, seed=seed), train_imm(corpus)])
 
 
 def _climbing_parts(sensors: Model, training: Corpus, validation: Corpus, seed: int) -> Model:
     """The graph search needs none of these, so genes that cannot train them are no failure."""
     try:
-        markov = sensors if "bssm" in sensors.parts else _markov_sensors(training, seed)
+        markov = sensors if "bssm" in sensors.parts else markov_sensors(training, seed)
         decoys = make_decoys(validation, seed)
         if len(decoys) < _FEWEST_DECOYS:
             raise PasifError("too few spliced genes to fit the objective")

@@ -12,7 +12,7 @@ from pasif_micro.genes import Gene, Region, Transcript, by_sequence, subtracted
 from pasif_micro.model.model import Model
 from pasif_micro.prediction.arguments import checks_arguments
 from pasif_micro.prediction.informants import EvidenceFiles, evidence_for
-from pasif_micro.prediction.inputs import GenomeSource, sequences_of, whole
+from pasif_micro.prediction.inputs import GenomeSource, sequences_of
 from pasif_micro.species import GENERAL
 from pasif_micro.training.corpus.corpus import Corpus
 from pasif_micro.training.net.batches import Schedule
@@ -40,9 +40,8 @@ def self_train(
     start = starting_model(start_from, genetic_code)
     if not start.is_general:
         raise UsageError(f"{start.name} was made for one genome; self-training needs a general one")
-    sequences = whole(genome)
-    read = evidence_for(sequences, evidence, start.code)
-    sample = sample_of(sequences_of(sequences))
+    read = evidence_for(genome, evidence, start.code)
+    sample = sample_of(sequences_of(read.genome if read else genome))
     model = adapted_to(sample, start, threads, read)
     if model.is_general:  # there was too little DNA to adapt to
         return model
