@@ -37,6 +37,11 @@ def search(folder: Path, out: Path, *options: object) -> Usage:
     return measure("isoform-search", folder / "test.fa.gz", "--threads", 1, "-o", out, *options)
 
 
+def searched_f1(folder: Path, out: Path, *options: object) -> dict[str, float]:
+    search(folder, out, *options)
+    return f1(out, folder / "test.gff3.gz")
+
+
 def augustus_command(species: str, mode: str, genome: Path) -> list[object]:
     fixed = ["--UTR=off", "--gff3=on", "--stopCodonExcludedFromCDS=false"]
     return ["augustus", f"--species={species}", *fixed, *AUGUSTUS_MODES[mode].split(), genome]
@@ -120,12 +125,8 @@ def isoforms(data: Path, work: Path) -> None:
         reference, has_given = folder / "test.gff3.gz", (folder / "test.primary.gff3.gz").exists()
         for preset in ("primary", "balanced", "sensitive"):
             out = work / f"{species}.{preset}.gff3"
-            search(folder, out, "--species", species, "--preset", preset)
-            scores[preset] = f1(out, reference)
-        real, others = (
-            structures(reference),
-            [t for g in genes_in(out) for t in g.transcripts[1:]],
-        )
+            scores[preset] = searched_f1(folder, out, "--species", species, "--preset", preset)
+        real, others = structures(reference), [t for g in genes_in(out) for t in g.transcripts[1:]]
         right = sum((t.seqid, t.strand, t.cds) in real for t in others)
         row(
             *(species, scores["balanced"]["gene"], scores["balanced"]["transcript"]),
@@ -200,8 +201,7 @@ def utrs(data: Path, work: Path) -> None:
     for folder, species in [*sets, (data / "unseen" / "populus", None)]:
         for hints in (None, *folder.glob("test.hints.gff.gz")):
             options = ["--species", species] * bool(species) + ["--evidence", hints] * bool(hints)
-            search(folder, work / "genes.gff3", *options)
-            scores = f1(work / "genes.gff3", folder / "test.gff3.gz")
+            scores = searched_f1(folder, work / "genes.gff3", *options)
             row(
                 *(folder.name, species or "none", "RNA-seq" if hints else "none"),
                 *(scores.get(level, "") for level in (*ENDS, "utr_intron")),

@@ -4,21 +4,16 @@ DATA holds zymoseptoria/{train,test}.{fa,gff3,maf}.gz and vertebrates/NAME.{gff3
 and predictions are kept in --work, and one that is already there is not made again.
 """
 
-import argparse
-import os
-import resource
-import subprocess
 import sys
 import time
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+from measuring import f1, heading, main, measure, row
 from sklearn.metrics import average_precision_score
 from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
-from pasif_micro.evaluation.metrics import evaluate
 from pasif_micro.formats.aligned_genomes import ALPHABET, Cells
 from pasif_micro.formats.annotation import read_annotation
 from pasif_micro.formats.window_table import KINDS
@@ -39,17 +34,11 @@ VERTEBRATES = {"ENr334": "hg18", "chr16-8way": "hg38"}
 SVC_SITES = 200  # SVC would take half an hour over all sites
 
 
-def run(tool: str, *arguments: object) -> float:
-    """Run a microtool, and give its CPU seconds."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run([Path(sys.executable).with_name(tool), *map(str, arguments)], check=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-
-
 def made(path: Path, tool: str, *arguments: object) -> Path:
     if not path.exists():
-        print(f"{path.name}: {run(tool, *arguments, '-o', path):.0f} CPU s", file=sys.stderr)
+        print(
+            f"{path.name}: {measure(tool, *arguments, '-o', path).cpu:.0f} CPU s", file=sys.stderr
+        )
     return path
 
 
@@ -64,9 +53,9 @@ def site_precisions(bed: Path, annotation: Path) -> list[str]:
     rows = [line.split("\t") for line in bed.read_text().splitlines()]
     figures = []
     for kind, sites in truth.items():
-        own = [row for row in rows if row[3] == kind]
-        labels = [(row[0], row[5], int(row[1])) in sites for row in own]
-        precision = average_precision_score(labels, [float(row[6]) for row in own])
+        own = [cells for cells in rows if cells[3] == kind]
+        labels = [(cells[0], cells[5], int(cells[1])) in sites for cells in own]
+        precision = average_precision_score(labels, [float(cells[6]) for cells in own])
         figures.append(f"{precision * sum(labels) / len(sites):.3f}")
     return figures
 
@@ -78,6 +67,7 @@ def windows_from(data: Path, work: Path, name: str, *options: object) -> Path:
 
 
 def svm_accuracy(data: Path, work: Path) -> None:
+    data /= "zymoseptoria"
     usual = windows_from(data, work, "windows")
     balanced = windows_from(data, work, "windows-balanced", "--decoy-ratio", 1)
     runs: dict[str, tuple[object, ...]] = {
@@ -85,16 +75,18 @@ def svm_accuracy(data: Path, work: Path) -> None:
     }
     runs["one-decoy"] = (balanced,)
     runs["one-decoy-penalty-1000"] = (balanced, "--site-penalty", 1000)
-    print("SVM", *KINDS, sep="\t")
+    heading("SVM", *KINDS)
     for name, arguments in runs.items():
         model = made(work / f"{name}.pasif", "svm-train", *arguments)
         inputs = (data / "test.maf.gz", "--reference", REFERENCE, "--model", model)
         bed = made(work / f"{name}.bed", "svm-score", *inputs, "--threads", 1)
-        print(name, *site_precisions(bed, data / "test.gff3.gz"), sep="\t", flush=True)
+        row(name, *site_precisions(bed, data / "test.gff3.gz"))
 
 
+@threadpool_limits.wrap(1)
 def svm_speed(data: Path, work: Path) -> None:
     """Compare with an SVC that has the saved model's support vectors, and its own kernel."""
+    data /= "zymoseptoria"
     table = windows_from(data, work, "windows")
     model = made(work / "genomes-13.pasif", "svm-train", table)
     part = Model.load(model).part("svm")
@@ -128,26 +120,24 @@ def svm_speed(data: Path, work: Path) -> None:
     collapsed = QuadraticForm(support[svc.support_], svc.dual_coef_[0], svc.intercept_[0])
 
     inputs = (data / "test.maf.gz", "--reference", REFERENCE, "--model", model)
-    whole_time = run("svm-score", *inputs, "--threads", 1, "-o", os.devnull) / len(windows)
-    print(f"donors\t{len(windows)}\nsupport vectors\t{len(support)}")
-    for name, values in (
-        ("its own", collapsed.decision_values(windows[rows])),
-        ("saved", ours[rows]),
-    ):
-        print(f"largest difference from SVC, {name} weights\t{np.abs(values - theirs).max():.1e}")
-    print("scorer\tCPU microseconds a donor\ttimes faster than SVC")
+    whole_time = measure("svm-score", *inputs, "--threads", 1).cpu / len(windows)
+    heading("Donors", "Support vectors", "Most difference from SVC", "With the saved weights")
+    gaps = (
+        np.abs(each - theirs) for each in (collapsed.decision_values(windows[rows]), ours[rows])
+    )
+    row(len(windows), len(support), *(f"{each.max():.1e}" for each in gaps))
+    heading("Scorer", "CPU microseconds a donor", "Times faster than SVC")
     times = {"SVC": their_time, "quadratic form": our_time, "all of svm-score": whole_time}
     for name, seconds in times.items():
-        print(f"{name}\t{seconds * 1e6:.1f}\t{their_time / seconds:.0f}", flush=True)
+        row(name, round(seconds * 1e6, 1), round(their_time / seconds))
 
 
-def network_accuracy(data: Path, work: Path, start: Path | None) -> None:
+def network_accuracy(data: Path, work: Path) -> None:
+    data /= "zymoseptoria"
     genome, annotation = data / "test.fa.gz", data / "test.gff3.gz"
-    reference = read_annotation(annotation).genes
-    print("network", *KINDS, "gene F1", "exon F1", sep="\t")
+    heading("Network", *KINDS, "Gene F1", "Exon F1")
     for name in ("sequence", "aligned"):
         options: dict[str, list[object]] = {"train": ["--threads", 1], "test": ["--threads", 1]}
-        options["train"] += ["--from-model", start] if start else []
         if name == "aligned":
             for split, each in options.items():
                 each += ["--alignment", data / f"{split}.maf.gz", "--reference", REFERENCE]
@@ -155,15 +145,14 @@ def network_accuracy(data: Path, work: Path, start: Path | None) -> None:
         model = made(work / f"{name}.pasif", "model-train", *training)
         inputs = (genome, "--model", model, *options["test"])
         sites = site_precisions(made(work / f"{name}.bed", "site-score", *inputs), annotation)
-        genes = read_annotation(made(work / f"{name}.gff3", "isoform-search", *inputs)).genes
-        levels = evaluate(genes, reference)
-        scores = [levels[level].figures()["f1"] for level in ("gene", "exon")]
-        print(name, *sites, *scores, sep="\t", flush=True)
+        scores = f1(made(work / f"{name}.gff3", "isoform-search", *inputs), annotation)
+        row(name, *sites, scores["gene"], scores["exon"])
 
 
 def vertebrate_runs(data: Path, work: Path) -> None:
     """These are too small to split, so they show only that the tools run on such files."""
-    print("alignment", "windows", "sites scored", sep="\t")
+    data /= "vertebrates"
+    heading("Alignment", "Windows", "Sites scored")
     for name, reference in VERTEBRATES.items():
         inputs = (data / f"{name}.maf.gz", "--reference", reference)
         known = ("--annotation", data / f"{name}.gff3.gz")
@@ -172,31 +161,9 @@ def vertebrate_runs(data: Path, work: Path) -> None:
         scoring = ("--model", model, "--min-probability", 0)
         bed = made(work / f"{name}.bed", "svm-score", *inputs, *scoring)
         rows, sites = (path.read_text().count("\n") for path in (table, bed))
-        print(name, rows - 1, sites, sep="\t", flush=True)
-
-
-def main() -> None:
-    measures: dict[str, tuple[Callable[[Path, Path], None], str]] = {
-        "svm": (svm_accuracy, "zymoseptoria"),
-        "speed": (svm_speed, "zymoseptoria"),
-        "vertebrates": (vertebrate_runs, "vertebrates"),
-        "network": (
-            lambda data, work: network_accuracy(data, work, arguments.from_model),
-            "zymoseptoria",
-        ),
-    }
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--work", type=Path, required=True)
-    parser.add_argument("--from-model", type=Path, help="the network that model-train starts from")
-    parser.add_argument("--only", choices=measures, nargs="+", default=list(measures))
-    arguments: argparse.Namespace = parser.parse_args()
-    arguments.work.mkdir(parents=True, exist_ok=True)
-    with threadpool_limits(1):
-        for name in arguments.only:
-            measure, folder = measures[name]
-            measure(arguments.data / folder, arguments.work)
+        row(name, rows - 1, sites)
 
 
 if __name__ == "__main__":
-    main()
+    sections = {"svm": svm_accuracy, "speed": svm_speed, "vertebrates": vertebrate_runs}
+    main(__doc__, sections | {"network": network_accuracy})

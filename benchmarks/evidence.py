@@ -6,12 +6,14 @@ The peer of evidence-collect is bam2hints, from Debian's augustus.
 import gzip
 import re
 from collections import Counter
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pysam
-from accuracy import calibrations, search
-from measuring import f1, genes_in, heading, levels_of, main, measure, row
+from accuracy import calibrations, search, searched_f1
+from measuring import genes_in, heading, levels_of, main, measure, row
+from scale import ROOT, save
 
 from pasif_micro.annotation.frames import with_reading_frame
 from pasif_micro.dna import decode, genetic_code
@@ -36,14 +38,13 @@ def rna_seq(data: Path, work: Path) -> None:
     human, out = data / "evidence" / "human-chr22", work / "genes.gff3"
     sets = [(data / name, name, [data / name / "test.hints.gff.gz"]) for name in WITH_HINTS]
     for folder, species, files in [*sets, (human, "human", sorted(human.glob("*.tab.gz")))]:
-        scores, reference = [], folder / "test.gff3.gz"
-        for options in ([], given(*files), [*given(*files), "--preset", "sensitive"]):
-            search(folder, out, "--species", species, *options)
-            scores.append(f1(out, reference))
-        plain, balanced, sensitive = scores
+        plain, balanced, sensitive = (
+            searched_f1(folder, out, "--species", species, *options)
+            for options in ([], given(*files), [*given(*files), "--preset", "sensitive"])
+        )
         row(
             *(folder.name, plain["gene"], balanced["gene"], balanced["transcript"]),
-            *(sensitive["extra"], *calibrations(out, reference)),
+            *(sensitive["extra"], *calibrations(out, folder / "test.gff3.gz")),
         )
 
 
@@ -55,8 +56,8 @@ def new_genomes(data: Path, work: Path) -> None:
     ):
         for name in (None, *names):
             options = given(folder / f"{name}.gff.gz") if name else []
-            search(folder, work / "genes.gff3", *options, *["--species", species] * bool(species))
-            scores = f1(work / "genes.gff3", folder / "test.gff3.gz")
+            options += ["--species", species] * bool(species)
+            scores = searched_f1(folder, work / "genes.gff3", *options)
             row(
                 folder.name, species or "none", name or "none", scores["gene"], scores["transcript"]
             )
@@ -142,14 +143,21 @@ def long_reads(data: Path, work: Path) -> None:
 
 def cost(data: Path, work: Path) -> None:
     heading("Run", "CPU s", "Peak MB")
-    reads, bam = data / "evidence" / "arabidopsis-100kb" / "hisat2.bam", work / "reads.bam"
-    with pysam.AlignmentFile(str(reads)) as source:
-        records = [read for read in source if read.reference_name == "Chr1"]
-        with pysam.AlignmentFile(str(bam), "wb", template=source) as out:
-            for read in records:
-                for _ in range(ALIGNMENTS // len(records)):
-                    out.write(read)
-    genome = Path(__file__).parent.parent / "test-data" / "arabidopsis-100kb.fa"
+    with pysam.AlignmentFile(str(data / "evidence" / "arabidopsis-100kb" / "hisat2.bam")) as source:
+        records = [
+            r.to_dict() | {"ref_name": "copy0"} for r in source if r.reference_name == "Chr1"
+        ]
+    (bases,) = read_genome(ROOT / "test-data" / "arabidopsis-100kb.fa").values()
+    # Copies of one read side by side would take far less time to unpack than real reads do.
+    names = [f"copy{number}" for number in range(ALIGNMENTS // len(records))]
+    genome, bam = work / "copies.fa", work / "reads.bam"
+    save(genome, dict.fromkeys(names, decode(bases)))
+    header = {"SQ": [{"SN": name, "LN": len(bases)} for name in names]}
+    with pysam.AlignmentFile(str(bam), "wb", header=header) as out:
+        moved = [pysam.AlignedSegment.from_dict(read, out.header) for read in records]
+        for number, read in product(range(len(names)), moved):
+            read.reference_id = number
+            out.write(read)
     for name, command in {
         "evidence-collect, five million alignments": ["evidence-collect", genome, bam],
         "bam2hints": ["bam2hints", "--intronsonly", f"--in={bam}", f"--out={work / 'hints'}"],

@@ -3,9 +3,10 @@
 DATA/unseen/SPECIES/test.* hold those. The peer is Debian's augustus, with augustus-data.
 """
 
+from functools import partial
 from pathlib import Path
 
-from accuracy import augustus_command, calibration, search, structures, unpacked
+from accuracy import augustus_command, calibration, search, searched_f1, structures, unpacked
 from measuring import f1, genes_in, heading, main, measure, row
 
 MODELLED = ("arabidopsis", "fly", "worm", "human")
@@ -41,10 +42,7 @@ def adapting(data: Path, work: Path) -> None:
     for folder in [*(data / "unseen" / name for name in UNSEEN), *(data / n for n in MODELLED)]:
         model, out, reference = work / "model.pasif", work / "genes.gff3", folder / "test.gff3.gz"
 
-        def scores(*options: object, folder: Path = folder, out: Path = out) -> dict[str, float]:
-            search(folder, out, *options)
-            return f1(out, folder / "test.gff3.gz")
-
+        scores = partial(searched_f1, folder, out)
         measure("model-adapt", folder / "test.fa.gz", "--threads", 1, "-o", model)
         general, balanced = scores("--species", "general"), scores("--model", model)
         sensitive = scores("--model", model, "--preset", "sensitive")

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from typing import Any
 
 from pasif_micro.errors import FormatError
 from pasif_micro.formats.evidence.tally import Finding, Kind, Tally, chain_finding
@@ -26,7 +27,7 @@ _MAYBE_SPLICED = b"filter=ncigar>2"  # htslib passes over the others far faster 
 _CRAM_LAST_CONTAINER = 38  # bytes
 
 # Sequence, start, flag, CIGAR, and the tags XS and ts.
-_Alignment = tuple[str, int, int, str, object, object]
+_Alignment = tuple[str, int, int, str, Any, Any]
 
 
 def read_bam(path: FilePath) -> Tally:
@@ -88,14 +89,11 @@ def _text_alignments(path: FilePath, lengths: dict[str, int]) -> Iterator[_Align
 
 def _count(path: FilePath, spliced: Iterable[_Alignment], tally: Tally) -> None:
     reads: dict[tuple[str, int, int, str], int] = defaultdict(int)
-    for seqid, start, flag, cigar, xs, ts in spliced:
+    for seqid, start, flag, cigar, strand, ts in spliced:
         if flag & _UNUSED:
             continue
-        strand = "."
-        if xs in STRANDS:  # some aligners keep a score under this name
-            strand = str(xs)
-        elif ts in STRANDS:  # it is relative to the read
-            strand = STRANDS[(ts == "-") != bool(flag & _REVERSED)]
+        if strand not in STRANDS:  # some aligners keep a score as XS; ts is relative to the read
+            strand = STRANDS[(ts == "-") != bool(flag & _REVERSED)] if ts in STRANDS else "."
         gaps, span, read_length = _shape(cigar)
         for left, right in gaps:
             reads[seqid, start + left, start + right, strand] += 1
