@@ -151,6 +151,8 @@ def _guarded(tool: Tool, values: dict[str, Any]) -> None:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     # PyTorch's threads would spin for milliseconds, in the way of the very thread they wait for.
     os.environ.setdefault("GOMP_SPINCOUNT", "3000")
+    # The network's thread wants the GIL briefly and often, and would wait 5 ms each time.
+    sys.setswitchinterval(5e-5)
     gc.set_threshold(100_000, 50)  # the tools make many small objects, and hardly any cycles
     atexit.register(gc.freeze)  # nor is there any need to collect them on the way out
     handler = logging.StreamHandler()
