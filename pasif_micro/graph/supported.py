@@ -195,15 +195,15 @@ def _gather(
             if cell < 0:
                 covering = 0
             elif low < reached:
-                row = levels[cell]
-                rival = max(rival, row[Layer.SPANNING_READS.value])
-                covering = min(covering, row[Layer.SPANNING_READS.value])
-                nearby = max(nearby, row[Layer.NEARBY_READS.value])
-                proteins = max(proteins, row[Layer.SPANNING_PROTEINS.value])
-                relatives = max(relatives, row[Layer.NEARBY_PROTEINS.value])
+                rival = max(rival, levels[cell, Layer.SPANNING_READS.value])
+                covering = min(covering, levels[cell, Layer.SPANNING_READS.value])
+                nearby = max(nearby, levels[cell, Layer.NEARBY_READS.value])
+                proteins = max(proteins, levels[cell, Layer.SPANNING_PROTEINS.value])
+                relatives = max(relatives, levels[cell, Layer.NEARBY_PROTEINS.value])
                 base = Layer.CODING.value
-                in_frame += (reached - low) * (row[base + own_frame] > 0)
-                coding += (reached - low) * (row[base] + row[base + 1] + row[base + 2] > 0)
+                in_frame += (reached - low) * (levels[cell, base + own_frame] > 0)
+                any_frame = levels[cell, base] + levels[cell, base + 1] + levels[cell, base + 2]
+                coding += (reached - low) * (any_frame > 0)
             reached = low
             cell -= cell >= 0 and low == starts[cell]
         out.rival_reads[edge], out.rival_proteins[edge] = rival, proteins
