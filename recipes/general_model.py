@@ -54,13 +54,14 @@ LEFT_OUT = (
 )
 SHALLOW_SCHEDULE = Schedule(22_000, 0.007, weight_decay=0.04, windows=8, mutation_rate=0.02)
 FIRST_SCHEDULE = Schedule(45_000, 0.005, weight_decay=0.03, windows=8, mutation_rate=0.03)
-FINAL_SCHEDULE = replace(FIRST_SCHEDULE, steps=22_000, learning_rate=0.003)
+WHOLE_SCHEDULE = replace(FIRST_SCHEDULE, steps=22_000, learning_rate=0.003)
+LONG_SCHEDULE = Schedule(37_000, 0.004, 0.03, windows=6, window_length=10_368, mutation_rate=0.035)
 DEEP = Shape(
     dilations_down=((1, 2, 4), (1, 2, 4, 1), (1, 2, 4, 8, 12, 1, 3)),
     dilations_up=((3, 1, 2), (4, 1, 2, 1), ()),
 )
-CATCHING_UP = 1.5  # the weight of the left-out species in the final network's training
-SYNTHETIC_SPECIES = 200
+CATCHING_UP = 1.5  # the weight of the left-out species when they first join the training
+SYNTHETIC_SPECIES = 320
 FITTING_GENES, FITTING_BASES, ROUGH_SHARE, BLIND_SHARE = 300, 16_000_000, 0.3, 0.2
 # Each gives its genes, and the introns that they may gain.
 FITTING_SYNTHETIC = [
@@ -158,14 +159,20 @@ def first_network(data: Path, path: Path) -> None:
     with_more_species(path, not_left_out(data), options)
 
 
-def final_network(data: Path, path: Path) -> None:
+def whole_network(data: Path, path: Path) -> None:
     members = [
         replace(member, weight=member.weight * (CATCHING_UP if member.name in LEFT_OUT else 1))
         for member in without_validation(weighted(data, catalogue(data)), NEVER_WHOLLY_SEEN)
     ]
     with_more_species(
-        path, members, NetOptions(first_network_of(path), seed=1, schedule=FINAL_SCHEDULE)
+        path, members, NetOptions(first_network_of(path), seed=1, schedule=WHOLE_SCHEDULE)
     )
+
+
+def long_network(data: Path, path: Path) -> None:
+    members = without_validation(weighted(data, catalogue(data)), NEVER_WHOLLY_SEEN)
+    start = Model.load(path.with_name("whole-network.pasif"))
+    with_more_species(path, members, NetOptions(start, seed=4, schedule=LONG_SCHEDULE))
 
 
 def first_network_of(path: Path) -> Model:
@@ -204,9 +211,9 @@ def left_out_model(data: Path, path: Path) -> None:
 
 
 def general(data: Path, path: Path) -> None:
-    """The final network has seen every genome, so it takes the graph and ranker of the first."""
+    """The last network has seen every genome, so it takes the graph and ranker of the first."""
     model, net = (
-        Model.load(path.with_name(f"{n}.pasif")) for n in ("left-out-model", "final-network")
+        Model.load(path.with_name(f"{n}.pasif")) for n in ("left-out-model", "long-network")
     )
     # Its guess at which sites RNA-seq would show is too poor in a new genome to filter by.
     settings = {k: v for k, v in net.part("net").settings.items() if k != "junctions"}
@@ -225,7 +232,8 @@ STAGES = {
     "rough-graph": rough_graph,
     "profiles": profiles,
     "left-out-model": left_out_model,
-    "final-network": final_network,
+    "whole-network": whole_network,
+    "long-network": long_network,
     "general": general,
 }
 

@@ -39,7 +39,7 @@ PARTLY_SEEN = ("arabidopsis", "worm", "homo_sapiens")
 NEVER_WHOLLY_SEEN = (*PARTLY_SEEN, "fly", "human", "mouse")
 MOST_COUNTED_GENES = 5000
 PREDICTED_WEIGHT = 0.45  # of an annotation that a gene finder made, beside a curated one
-SYNTHETIC_SHARE = 0.3
+SYNTHETIC_SHARE = 0.36
 
 
 @cache

@@ -65,6 +65,7 @@ class Traits:
     code: GeneticCode
     intron_median: float | None  # None keeps the lengths, times `intron_scale`
     intron_spread: float
+    lengths_kept: float  # the share of introns that keep theirs in spite of a median
     intron_scale: float
     introns_lost: float
     introns_gained: float  # for each 1,000 coding bases
@@ -76,6 +77,7 @@ class Traits:
     branch: tuple[Bases, float]
     branch_distance: int
     tract_erased: float
+    donor_erased: float
 
 
 def random_traits(random: np.random.Generator, source_code: GeneticCode) -> Traits:
@@ -90,6 +92,7 @@ def random_traits(random: np.random.Generator, source_code: GeneticCode) -> Trai
         code=genetic_code(int(random.choice(_OTHER_CODES))) if is_recoded else source_code,
         intron_median=median if has_own_lengths else None,
         intron_spread=random.uniform(0.3, 1) * np.log(median / 17) / 3,
+        lengths_kept=sometimes(0.4, 0.05, 0.4),
         intron_scale=float(np.exp(sometimes(0.6, -1.2, 1.6))),
         introns_lost=sometimes(0.3, 0.2, 0.9),
         introns_gained=sometimes(0.3, 0.5, 5),
@@ -103,6 +106,7 @@ def random_traits(random: np.random.Generator, source_code: GeneticCode) -> Trai
         branch=(encode(random.choice(_BRANCHES)), sometimes(0.25, 0.5, 0.95)),
         branch_distance=int(random.integers(8, 25)),
         tract_erased=sometimes(0.3, 0.3, 0.9),
+        donor_erased=sometimes(0.25, 0.1, 0.5),
     )
 
 
@@ -232,15 +236,18 @@ class _Builder:
 
     def _intron(self, bases: Bases) -> Bases:
         traits, random = self.traits, self._random
-        if traits.intron_median:
+        if traits.intron_median and random.random() >= traits.lengths_kept:
             length = traits.intron_median * np.exp(random.normal(0, traits.intron_spread))
         else:
             core = min(len(bases), 60)
             length = core + (len(bases) - core) * traits.intron_scale
         bases = self._resized(bases, int(np.clip(length, _SHORTEST_INTRON, 30_000)))
         body = slice(_DONOR_SIDE, -_ACCEPTOR_SIDE)
-        tract = bases[body][-14:]
-        self._imprint(tract, random.choice(bases[body], len(tract)), traits.tract_erased)
+        for signal, share in (
+            (bases[body][-14:], traits.tract_erased),
+            (bases[2:_DONOR_SIDE], traits.donor_erased),
+        ):
+            self._imprint(signal, random.choice(bases[body], len(signal)), share)
         bases[body] = self._shifted(bases[body], traits.gc_shift)
         donor, strength = traits.donor
         self._imprint(bases[2 : len(donor)], donor[2:], strength)
