@@ -2,8 +2,8 @@
 
     python recipes/bundled_models.py DATA WORK [STAGE ...]
 
-Run it in a clone of the repository, after the general recipe. The networks are kept in WORK, and
-resume where they were stopped.
+Run it in a clone of the repository, after the general recipe and with the same WORK. The networks
+are kept there, and resume where they were stopped.
 """
 
 import subprocess
@@ -22,7 +22,6 @@ from pasif_micro.formats.parts import Part
 from pasif_micro.graph.terms import weights_part
 from pasif_micro.isoforms import locus_graph
 from pasif_micro.model.model import BUNDLED, Model, bundled_ranking
-from pasif_micro.species import GENERAL
 from pasif_micro.training.chain import complete_model, markov_sensors, split_members
 from pasif_micro.training.corpus.corpus import Corpus
 from pasif_micro.training.corpus.splitting import split_for_validation
@@ -54,7 +53,7 @@ SCHEDULES = {
     "arabidopsis": Schedule(12_000, 0.004, 0.05, windows=8, mutation_rate=0.045),
     "fly": Schedule(7000, 0.003, 0.06, windows=8, mutation_rate=0.05, utr_weight=5.0),
     "worm": Schedule(8000, 0.003, 0.04, windows=8, mutation_rate=0.02),
-    "mammals": Schedule(16_000, 0.004, 0.05, windows=4, window_length=13_824, mutation_rate=0.05),
+    "mammals": Schedule(31_000, 0.003, 0.05, windows=4, window_length=13_824, mutation_rate=0.06),
 }
 VARIANT_GENES, VARIANT_BASES = 1200, 15_000_000
 CLASSIC_SHARE = 0.2
@@ -73,7 +72,8 @@ def released(species: str, work: Path) -> Model:
 
 def network(name: str, data: Path, work: Path) -> Model:
     members = [Member(corpus_of(data, each), each, share) for each, share in SHARES[name].items()]
-    start = released(name, work) if name == "arabidopsis" else Model.bundled(GENERAL)
+    is_small = name == "arabidopsis"
+    start = released(name, work) if is_small else Model.load(work / "whole-network.pasif")
     options = NetOptions(start, seed=2, schedule=SCHEDULES[name])
     members = without_validation(members, NEVER_WHOLLY_SEEN)
     return trained(work / f"{name}.net.pasif", members, options)
