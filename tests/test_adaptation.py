@@ -172,9 +172,13 @@ def test_a_model_of_one_species_passes_through(tmp_path):
     assert ours == run("isoform-search", SMALL_GENOME, "--species", "arabidopsis")
 
 
-@pytest.mark.parametrize("species", ["arabidopsis", "worm", "human"])
-def test_a_model_that_does_not_fit_says_so(species):
-    result = attempt("isoform-search", FUNGUS[0], "--species", species)
+@pytest.mark.parametrize(("species", "copies"), [("arabidopsis", 1), ("worm", 1), ("human", 10)])
+def test_a_model_that_does_not_fit_says_so(tmp_path, species, copies):
+    """It takes much DNA to have fewer genes than a mammal does."""
+    fungus = read_genome(FUNGUS[0]).items()
+    sequences = {f"{name}.{n}": decode(bases) for name, bases in fungus for n in range(copies)}
+    genome = write(tmp_path / "genome.fa", fasta(sequences))
+    result = attempt("isoform-search", genome, "--species", species)
     warning, counts = result.stderr.splitlines()
     assert result.exit_code == 0 and "without --species" in warning
     assert f"found {len(rows(result.stdout, 'gene'))} genes" in counts

@@ -173,8 +173,11 @@ def test_adapting_takes_the_same_evidence_in_one_call_or_two(tmp_path):
     run("model-adapt", fungus, *options, "-o", model)
     one_call = run("isoform-search", fungus, *options)
     assert one_call == run("isoform-search", fungus, "--model", model, *options)
-    informed, plain = pasif_micro.Model.load(model), pasif_micro.adapt(fungus)
-    assert informed.profile.facts["introns"] > plain.profile.facts["introns"]
+    informed, plain = (
+        abs(each.profile.facts["introns_per_gene"] - len(introns) / len(genes))
+        for each in (pasif_micro.Model.load(model), pasif_micro.adapt(fungus))
+    )
+    assert informed < plain
 
 
 def test_graph_fit_moves_the_weights_of_evidence(tmp_path):
