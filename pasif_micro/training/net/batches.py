@@ -11,7 +11,7 @@ from pasif_micro.genes import oriented
 from pasif_micro.sensors.profile import NO_PROFILE, Profile
 from pasif_micro.sensors.scores import Signals, Trait
 from pasif_micro.training.net.disturbing import disturb
-from pasif_micro.training.net.labels import IGNORED, MAYBE_UTR, Example, LabelledGenome
+from pasif_micro.training.net.labels import IGNORED, MAYBE_UTR, Example
 from pasif_micro.training.training_set import TrainingSet
 
 ISOFORM_TRAITS = [Trait.MINOR, Trait.OPTIONAL, Trait.COVERED]
@@ -46,7 +46,7 @@ class Batches:
 
     def __init__(self, members: TrainingSet, schedule: Schedule, cell: int, seed: int) -> None:
         self._members, self._schedule, self._cell, self._seed = members, schedule, cell, seed
-        self._genomes = [LabelledGenome(member.corpus) for member in members]
+        self._genomes = [member.labelled for member in members]
         weights = np.cumsum([member.weight for member in members])
         self._limits = weights / weights[-1]
         self._shows_isoforms = [member.corpus.shows_isoforms for member in members]
@@ -88,10 +88,10 @@ class Batches:
 
     def _hide_unknown(self, example: Example, number: int) -> None:
         """What one annotation leaves out is learnt from those that have it."""
-        ignored, unsure = example.states == IGNORED, example.states == MAYBE_UTR
+        ignored, unsure = (np.flatnonzero(example.states == s) for s in (IGNORED, MAYBE_UTR))
         example.sites[ignored] = IGNORED
-        example.variable[ignored] = example.transcript_ends[ignored | unsure] = np.nan
-        example.traits[unsure, Trait.UNTRANSLATED] = np.nan
+        example.variable[ignored] = example.transcript_ends[ignored] = np.nan
+        example.transcript_ends[unsure] = example.traits[unsure, Trait.UNTRANSLATED] = np.nan
         if self.show_isoforms and not self._shows_isoforms[number]:
             example.variable[:] = example.traits[:, ISOFORM_TRAITS] = np.nan
         if self._have_reads and not self._members[number].corpus.junctions:

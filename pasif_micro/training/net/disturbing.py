@@ -1,11 +1,13 @@
 """Change a training window as real genomes and their assemblies do, leaving its labels true."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 from pasif_micro.dna import Bases, GeneticCode, N, codons_at
-from pasif_micro.kinds import CODING_STATES, State
-from pasif_micro.training.net.labels import IGNORED, Example
+from pasif_micro.kinds import State
+from pasif_micro.training.net.labels import IGNORED, Example, is_coding
 
 _WITH_UNKNOWN_BASES, _WITH_GAP, _WITH_REPEAT, _CUT_SHORT = 0.25, 0.08, 0.25, 0.2  # of windows
 _NO_GENE = 0.015
@@ -48,7 +50,12 @@ def mutate(
 
 
 def _true_sites(example: Example) -> NDArray[np.int64]:
-    return np.flatnonzero((example.sites > 0).any(1) | (example.traits > 0).any(1))
+    return np.union1d(_labelled_rows(example.sites), _labelled_rows(example.traits))
+
+
+def _labelled_rows(labels: NDArray[Any]) -> NDArray[np.int64]:
+    """Far quicker than `any` along so short an axis."""
+    return np.flatnonzero(labels > 0) // labels.shape[1]
 
 
 def _away_from_sites(example: Example, places: NDArray[np.int64], room: int) -> NDArray[np.int64]:
@@ -60,7 +67,8 @@ def _idle_stretch(
     example: Example, shortest: int, longest: int, random: np.random.Generator
 ) -> Bases:
     """A view of bases that neither code nor lie near a site. It may be empty."""
-    is_busy = np.isin(example.states, CODING_STATES) | (example.sites > 0).any(1)
+    is_busy = is_coding(example.states)
+    is_busy[_labelled_rows(example.sites)] = True
     busy = np.concatenate([[-_SITE_ROOM], np.flatnonzero(is_busy), [len(is_busy) + _SITE_ROOM]])
     start = random.integers(len(is_busy))
     after = np.searchsorted(busy, start)

@@ -58,6 +58,10 @@ class Example(NamedTuple):
     traits: NDArray[np.float32]
 
 
+def is_coding(states: NDArray[np.int8]) -> NDArray[np.bool_]:
+    return (states >= State.CODING_0.value) & (states <= State.CODING_2.value)
+
+
 class _Stroke(NamedTuple):
     start: int
     end: int
@@ -205,7 +209,7 @@ class LabelledGenome:
         bases[: len(real)] = real
         states = labels.states.between(start, end)
         states[len(real) :] = IGNORED
-        coding = np.flatnonzero(np.isin(states, CODING_STATES))
+        coding = np.flatnonzero(is_coding(states))
         states[coding] = State.CODING_0 + (start + coding - (states[coding] - State.CODING_0)) % 3
         sites = np.zeros((length, len(MOTIF_SITES)), np.int8)
         here = slice(*np.searchsorted(labels.places, [start, end]))

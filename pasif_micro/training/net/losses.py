@@ -1,15 +1,15 @@
 """How far the network's outputs are from their labels."""
 
+from functools import cache
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from pasif_micro.kinds import OUTSIDE_STATES, SPAN_STATES, State
 from pasif_micro.sensors.net.architecture import SITE_BIAS
 from pasif_micro.sensors.scores import USUAL_TRAITS, Trait
-from pasif_micro.training.net.labels import IGNORED, MAYBE_UTR
+from pasif_micro.training.net.labels import IGNORED
 
 _TRAIT_WEIGHTS = (0.5, 0.15, 0.4, 0.2, 0.3, 0.3)
 _BY_ISOFORMS = Trait.UNTRANSLATED  # the traits before this one compare isoforms
@@ -25,9 +25,32 @@ class Targets(NamedTuple):
 
     site_classes: list[Tensor]  # or a row of chances for each class
     site_traits: list[Tensor]
-    states: Tensor
+    spans: Tensor  # a class of SPAN_STATES, counted from 1, or chances as above
+    outside: Tensor  # the same for OUTSIDE_STATES
     variable: Tensor
     transcript_ends: Tensor
+
+
+def blended(targets: Targets, teacher: Outputs, share: float) -> Targets:
+    """Move each label that is known by that share of the way to another network's chances."""
+
+    def classes(labels: Tensor, log_odds: Tensor) -> Tensor:
+        chances = _class_scores(log_odds).softmax(0) * (labels != IGNORED)
+        listed = labels == torch.arange(len(chances), device=labels.device)[:, None]
+        return listed.float().lerp(chances, share)
+
+    def chances(labels: Tensor, log_odds: Tensor) -> Tensor:
+        return labels.lerp(log_odds.float().sigmoid(), share)
+
+    heads = teacher.by_base
+    return Targets(
+        list(map(classes, targets.site_classes, map(_class_log_odds, teacher.sites))),
+        list(map(chances, targets.site_traits, map(_trait_log_odds, teacher.sites))),
+        classes(targets.spans, heads["states"][:, :-1]),
+        classes(targets.outside, heads["outside"]),
+        chances(targets.variable, heads["states"][:, -1]),
+        chances(targets.transcript_ends, heads["transcript_ends"].float() + SITE_BIAS),
+    )
 
 
 def with_isoforms_from(teacher: Outputs, targets: Targets) -> Targets:
@@ -68,7 +91,7 @@ def site_loss(outputs: Outputs, targets: Targets, utr_weight: float) -> Tensor:
     weights[Trait.UNTRANSLATED] *= utr_weight
     losses = [
         _choice_loss(_class_log_odds(sites), classes)
-        + _chance_loss(_trait_log_odds(sites), traits, traits.new_tensor(weights))
+        + _chance_loss(_trait_log_odds(sites), traits, _row(traits.device, *weights))
         for sites, classes, traits in zip(
             outputs.sites, targets.site_classes, targets.site_traits, strict=True
         )
@@ -77,24 +100,20 @@ def site_loss(outputs: Outputs, targets: Targets, utr_weight: float) -> Tensor:
 
 
 def state_loss(outputs: Outputs, targets: Targets, utr_weight: float) -> Tensor:
-    heads, states = outputs.by_base, targets.states
-    in_span, outside = (_choices(states, kinds) for kinds in (SPAN_STATES, OUTSIDE_STATES))
-    outside[(in_span != 0) | (states == MAYBE_UTR)] = IGNORED
+    heads = outputs.by_base
     ends = heads["transcript_ends"].float() + SITE_BIAS
     return (
-        _choice_loss(heads["states"][:, :-1], in_span)
-        + 0.5 * _choice_loss(heads["outside"], outside)
+        _choice_loss(heads["states"][:, :-1], targets.spans)
+        + 0.5 * _choice_loss(heads["outside"], targets.outside)
         + _chance_loss(heads["states"][:, -1].float(), targets.variable, 1.0)
         + _chance_loss(ends, targets.transcript_ends, utr_weight)
     )
 
 
-def _choices(states: Tensor, kinds: tuple[State, ...]) -> Tensor:
-    """Each base's place among `kinds`, counted from 1; 0 for any other state."""
-    choices = states * (states == IGNORED)
-    for number, kind in enumerate(kinds, 1):
-        choices[states == kind] = number
-    return choices
+@cache
+def _row(device: torch.device, *values: float) -> Tensor:
+    """Kept, since a GPU cannot record a copy from the CPU."""
+    return torch.tensor(values, device=device)
 
 
 def _class_log_odds(sites: Tensor) -> Tensor:
@@ -103,14 +122,17 @@ def _class_log_odds(sites: Tensor) -> Tensor:
 
 def _trait_log_odds(sites: Tensor) -> Tensor:
     traits = sites[:, -len(Trait) :].float()
-    return traits + traits.new_tensor(USUAL_TRAITS)
+    return traits + _row(traits.device, *USUAL_TRAITS)
+
+
+def _class_scores(log_odds: Tensor) -> Tensor:
+    """Class 0 has a fixed score of zero."""
+    # With the classes along the slow axis, the softmax is vectorised over the examples.
+    return functional.pad(log_odds.float().T, (0, 0, 1, 0))
 
 
 def _choice_loss(log_odds: Tensor, choices: Tensor) -> Tensor:
-    """Cross-entropy, where class 0 has a fixed score of zero."""
-    # With the classes along the slow axis, the softmax is vectorised over the examples.
-    scores = functional.pad(log_odds.float().T, (0, 0, 1, 0))
-    return functional.cross_entropy(scores[None], choices[None], reduction="sum")
+    return functional.cross_entropy(_class_scores(log_odds)[None], choices[None], reduction="sum")
 
 
 def _chance_loss(log_odds: Tensor, chances: Tensor, weights: Tensor | float) -> Tensor:

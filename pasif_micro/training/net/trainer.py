@@ -9,15 +9,12 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from pasif_micro.evaluation.utrs import has_utr
-from pasif_micro.kinds import MOTIF_SITES, SPLICE_SITES, Site
+from pasif_micro.kinds import MOTIF_SITES
 from pasif_micro.sensors.net import architecture
 from pasif_micro.sensors.net.architecture import Shape
 from pasif_micro.sensors.net.channels import CHANNELS
 from pasif_micro.sensors.net.description import Weights, named_rows
-from pasif_micro.sensors.net.inputs import network_inputs
-from pasif_micro.sensors.scores import Trait
 from pasif_micro.training.net.batches import Batches, Schedule
-from pasif_micro.training.net.labels import IGNORED, Example
 from pasif_micro.training.net.losses import (
     Outputs,
     Targets,
@@ -28,19 +25,32 @@ from pasif_micro.training.net.losses import (
 )
 from pasif_micro.training.net.muon import Muon
 from pasif_micro.training.net.ranges import RangeRecorder
+from pasif_micro.training.net.steps import STATE_STRIDE, Step, each_array, step_of
 from pasif_micro.training.net.torch_backend import TorchOperations
 from pasif_micro.training.training_set import TrainingSet
 
-_STATE_STRIDE = 5  # neighbouring bases say the same, so the state loss samples them
-_SITE_ROUNDING = 512  # few distinct tensor sizes let PyTorch reuse its kernels
 _WARM_UP_STEPS = 50
 _RANGE_STEPS = 24
 _DECAYING_SHARE = 0.8  # of the steps
+_ADAM_SHARE = 0.6  # of the learning rate
 _INPUT_LAYERS = ("input.codons", "alignment.input")
+
+
+def outputs_of(op: TorchOperations, shape: Shape, step: Step) -> Outputs:
+    op.constants = step.constants
+    nearby = dict(zip(MOTIF_SITES, step.nearby, strict=True))
+    features, sites = architecture.network(
+        op, shape, step.codons, step.numbers, nearby, step.signals
+    )
+    features = features.flatten(0, 1)[::STATE_STRIDE].contiguous()
+    heads = architecture.BASE_HEADS
+    return Outputs(sites, {name: architecture.base_head(op, name, features) for name in heads})
 
 
 class Trainer:
     """One training run, from `initial` weights or else from random ones."""
+
+    operations = TorchOperations
 
     def __init__(
         self, members: TrainingSet, shape: Shape, schedule: Schedule, initial: Weights, seed: int
@@ -48,31 +58,31 @@ class Trainer:
         self._shape, self._schedule = shape, schedule
         self._batches = Batches(members, schedule, shape.cell, seed)
         self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-        self._op = TorchOperations(shape, initial, self._device, seed)
+        self._op = self.operations(shape, initial, self._device, seed)
         # One isoform a gene says nothing of the others, so the starting network speaks for them.
-        self._teacher = None
+        self._start = None
         if initial and not self._batches.show_isoforms:
-            self._teacher = TorchOperations(shape, initial, self._device, seed)
+            self._start = TorchOperations(shape, initial, self._device, seed)
         self._show_utrs = any(has_utr(t) for m in members for t in m.corpus.transcripts())
         self.steps_done = 0
-        self._outputs(0)  # creates the weights
+        outputs_of(self._op, shape, self._data(0))  # creates the weights
         weights, outermost = self._op.weights, {*named_rows(shape, CHANNELS), *_INPUT_LAYERS}
         self.new_layers = [n for n, w in weights.items() if n not in initial and w.dim() == 2]
         hidden = [n for n, w in weights.items() if w.dim() == 2 and n not in outermost]
         others = [weight for name, weight in weights.items() if name not in hidden]
-        self._muon = Muon([weights[name] for name in hidden], schedule.weight_decay)
-        self._adam = torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
+        # Rates that are tensors can change under a GPU's recording of a step.
+        self._rates = [torch.zeros((), device=self._device) for _ in range(2)]
+        self._muon = Muon([weights[name] for name in hidden], self._rates[0], schedule.weight_decay)
+        self._adam = torch.optim.AdamW(
+            others, self._rates[1], betas=(0.9, 0.98), weight_decay=0.01, fused=True
+        )
 
     def step(self) -> float:
         done, total = self.steps_done, self._schedule.steps
         ramp = min((done + 1) / _WARM_UP_STEPS, 1, (total - done) / total / _DECAYING_SHARE)
-        loss = self._loss(*self._outputs(done))
-        loss.backward()  # type: ignore[no-untyped-call]
-        torch.nn.utils.clip_grad_norm_(self._op.weights.values(), 1.0, foreach=True)
-        for optimiser, share in ((self._muon, 1.0), (self._adam, 0.6)):
-            optimiser.param_groups[0]["lr"] = self._schedule.learning_rate * ramp * share
-            optimiser.step()
-            optimiser.zero_grad()
+        for rate, share in zip(self._rates, (1.0, _ADAM_SHARE), strict=True):
+            rate.fill_(self._schedule.learning_rate * ramp * share)
+        loss = self._advance()
         self.steps_done += 1
         return loss.item()
 
@@ -84,7 +94,7 @@ class Trainer:
         recorder.start()
         with torch.no_grad():
             for step in range(min(_RANGE_STEPS, self._schedule.steps)):
-                self._outputs(step, recorder)
+                outputs_of(recorder, self._shape, self._data(step))
                 recorder.end_batch()
         return recorder.ranges()
 
@@ -113,76 +123,44 @@ class Trainer:
     def gene_loss(self, step: int) -> float:
         """The loss without the labels that differ more between annotations than between species."""
         with torch.no_grad():
-            outputs, targets = self._outputs(step)
+            data = self._data(step)
+            targets = self._targets(data)
             targets = targets._replace(
                 site_traits=[traits * torch.nan for traits in targets.site_traits],
                 variable=targets.variable * torch.nan,
                 transcript_ends=targets.transcript_ends * torch.nan,
             )
-            return self._loss(outputs, targets).item()
+            return self._loss(outputs_of(self._op, self._shape, data), targets).item()
+
+    def _advance(self) -> Tensor:
+        return self._learn(self._data(self.steps_done))
+
+    def _learn(self, step: Step) -> Tensor:
+        loss = self._loss(self._outputs(step), self._targets(step))
+        loss.backward()  # type: ignore[no-untyped-call]
+        torch.nn.utils.clip_grad_norm_(self._op.weights.values(), 1.0, foreach=True)
+        for optimiser in (self._muon, self._adam):
+            optimiser.step()
+            optimiser.zero_grad()
+        return loss.detach()
+
+    def _data(self, step: int) -> Step:
+        arrays = step_of(self._batches[step], self._shape.site_offsets)
+        tensors: Step = each_array(lambda a: torch.from_numpy(a).to(self._device), arrays)
+        return tensors
+
+    def _outputs(self, step: Step) -> Outputs:
+        return outputs_of(self._op, self._shape, step)
+
+    @torch.no_grad()
+    def _targets(self, step: Step) -> Targets:
+        if not self._start:
+            return step.targets
+        taught = outputs_of(self._start, self._shape, step)
+        targets = with_isoforms_from(taught, step.targets)
+        return targets if self._show_utrs else with_utrs_from(taught, targets)
 
     def _loss(self, outputs: Outputs, targets: Targets) -> Tensor:
-        total = _STATE_STRIDE * state_loss(outputs, targets, self._schedule.utr_weight)
+        total = STATE_STRIDE * state_loss(outputs, targets, self._schedule.utr_weight)
         total += self._schedule.site_weight * site_loss(outputs, targets, self._schedule.utr_weight)
         return total / (self._schedule.windows * self._schedule.window_length)
-
-    def _outputs(self, step: int, op: TorchOperations | None = None) -> tuple[Outputs, Targets]:
-        examples, readers, constants, signals = self._batches[step]
-        inputs = network_inputs(examples.bases, readers, CHANNELS)
-        places, classes, traits = zip(
-            *(_site_labels(examples, *each) for each in inputs.candidates.items()), strict=True
-        )
-        inputs = inputs._replace(candidates=dict(zip(MOTIF_SITES, places, strict=True)))
-        first = step % _STATE_STRIDE
-        sample = slice(first, examples.bases.size - _STATE_STRIDE + 1 + first, _STATE_STRIDE)
-
-        def tensor(array: NDArray[Any]) -> Tensor:
-            return torch.from_numpy(array).to(self._device)
-
-        def sampled(by_base: NDArray[Any]) -> Tensor:
-            return tensor(by_base.reshape(-1, *by_base.shape[2:])[sample].copy())
-
-        nearby = {
-            k: tensor(at) for k, at in inputs.neighbourhoods(self._shape.site_offsets).items()
-        }
-
-        def run(op: TorchOperations) -> Outputs:
-            op.constants = tensor(constants)
-            features, sites = architecture.network(
-                *(op, self._shape, tensor(inputs.codons), tensor(inputs.numbers), nearby),
-                None if signals is None else tensor(signals),
-            )
-            features = features.flatten(0, 1)[sample].contiguous()
-            heads = architecture.BASE_HEADS
-            return Outputs(
-                sites, {name: architecture.base_head(op, name, features) for name in heads}
-            )
-
-        targets = Targets(
-            list(map(tensor, classes)),
-            list(map(tensor, traits)),
-            sampled(examples.states).long(),
-            sampled(examples.variable),
-            sampled(examples.transcript_ends),
-        )
-        if self._teacher:
-            with torch.no_grad():
-                taught = run(self._teacher)
-                targets = with_isoforms_from(taught, targets)
-                targets = targets if self._show_utrs else with_utrs_from(taught, targets)
-        return run(op or self._op), targets
-
-
-def _site_labels(
-    examples: Example, kind: Site, places: NDArray[np.int64]
-) -> tuple[NDArray[np.int64], NDArray[np.integer], NDArray[np.float32]]:
-    """The places of one kind of site, padded to a round number, with their classes and traits."""
-    padding = _SITE_ROUNDING - len(places) % _SITE_ROUNDING
-    classes = examples.sites.reshape(-1, len(MOTIF_SITES))[places, MOTIF_SITES.index(kind)]
-    classes = np.append(classes, [IGNORED] * padding)
-    places = np.append(places, [examples.bases.size - 1] * padding)
-    traits = examples.traits.reshape(-1, len(Trait))[places]
-    traits[classes == IGNORED] = np.nan
-    if kind not in SPLICE_SITES:
-        traits[:, Trait.COVERED :] = np.nan
-    return places, classes, traits

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,10 +45,15 @@ class TraitLabels:
 
     def between(self, start: int, end: int) -> NDArray[np.float32]:
         """A row for each base."""
-        traits = np.tile(_UNUSED_SITE, (end - start, 1))
+        traits = _unused_sites(end - start).copy()
         low, high = np.searchsorted(self._places, [start, end])
         traits[self._places[low:high] - start] = self._rows[low:high]
         return traits
+
+
+@lru_cache(maxsize=1)
+def _unused_sites(count: int) -> NDArray[np.float32]:
+    return np.tile(_UNUSED_SITE, (count, 1))
 
 
 def _motifs(introns: Iterable[Interval]) -> set[int]:
