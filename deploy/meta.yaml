@@ -20,12 +20,12 @@ build:
 
 requirements:
   host:
-    - python >=3.11
+    - python >=3.14
     - pip
     - setuptools >=77
   # PyTorch is left out: only net-train and model-train need it, and their wrappers ask for it.
   run:
-    - python >=3.11
+    - python >=3.14
     {% for requirement in project.get("dependencies", []) %}
     - {{ requirement | lower | replace(">=", " >=") }}
     {% endfor %}

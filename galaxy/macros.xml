@@ -10,7 +10,7 @@
         </requirements>
     </xml>
     <xml name="pytorch">
-        <requirement type="package" version="2.13.0">pytorch</requirement>
+        <requirement type="package" version="2.14.1">pytorch</requirement>
     </xml>
     <xml name="edam">
         <edam_topics>

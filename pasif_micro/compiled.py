@@ -8,19 +8,17 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from secrets import token_hex
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba.core.caching import FunctionCache
 from numba.core.serialize import dumps
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
 _ROOT = Path(__file__).parent.parent
 _OWN_IMPORT = re.compile(rb"^ *(?:from|import) (pasif_micro[\w.]*)", re.MULTILINE)
 
 
-def compiled(function: Function, **options: Any) -> Function:
+def compiled[Function: Callable[..., Any]](function: Function, **options: Any) -> Function:
     """Compile on first use, release the GIL while running, and keep the machine code on disk."""
     options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     dispatcher = numba.njit(**options)(function)
@@ -29,7 +27,7 @@ def compiled(function: Function, **options: Any) -> Function:
     return cast(Function, dispatcher)
 
 
-def compiled_in_place(function: Function) -> Function:
+def compiled_in_place[Function: Callable[..., Any]](function: Function) -> Function:
     """For one that makes no array. It counts no references, which is most of a call's cost."""
     return compiled(function, _nrt=False)
 

@@ -46,6 +46,6 @@ SPAN_STATES = (State.INTRON, *CODING_STATES)  # between a start and its stop
 OUTSIDE_STATES = (State.UTR5, State.UTR3, State.UTR_INTRON, State.OTHER_STRAND)
 
 
-def names(kinds: "type[IntEnum] | tuple[IntEnum, ...]") -> tuple[str, ...]:
+def names(kinds: type[IntEnum] | tuple[IntEnum, ...]) -> tuple[str, ...]:
     """As model files and feature tables spell them."""
     return tuple(kind.name.lower() for kind in kinds)

@@ -35,7 +35,7 @@ class Perceptron:
     def threshold(self) -> float:
         return 0.5 if self.unit == "sigmoid" else 0.0
 
-    def with_more_inputs(self, count: int) -> "Perceptron":
+    def with_more_inputs(self, count: int) -> Perceptron:
         """The same function, which gives further inputs no weight."""
         at = [len(self.mean)] * count
         return Perceptron(
@@ -50,7 +50,7 @@ class Perceptron:
         }
 
     @classmethod
-    def from_arrays(cls, unit: str, arrays: Mapping[str, Array], prefix: str) -> "Perceptron":
+    def from_arrays(cls, unit: str, arrays: Mapping[str, Array], prefix: str) -> Perceptron:
         return cls(unit, *(arrays[f"{prefix}.{k}"] for k in ("mean", "scale", "hidden", "output")))
 
 

@@ -7,10 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
-
-Job = TypeVar("Job")
-Result = TypeVar("Result")
+from typing import Any
 
 _OWN_GROUPS, _GROUP_TREE = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 
@@ -40,7 +37,9 @@ def _quotas() -> Iterator[int]:
                     yield math.ceil(int(quota) / int(period))
 
 
-def in_order(work: Callable[[Job], Result], jobs: Iterable[Job], threads: int) -> Iterator[Result]:
+def in_order[Job, Result](
+    work: Callable[[Job], Result], jobs: Iterable[Job], threads: int
+) -> Iterator[Result]:
     """Map over threads, keeping the order of `jobs` and reading only a little ahead."""
     if threads == 1:
         yield from map(work, jobs)

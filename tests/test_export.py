@@ -254,7 +254,7 @@ def supported(inputs, folder, dialect="gff3"):
         "half": [counted(half.primary, "70")],
         "unseen": [counted(unseen.primary, "0"), unspliced],
         "by_protein": [counted(by_protein.primary, "0", "1")],
-        "swapped": map(counted, swapped.transcripts, "055"),
+        "swapped": map(counted, swapped.transcripts, "055", strict=False),
     }
     assert unseen.strand == single.strand
     path = folder / f"supported.{dialect}"

@@ -10,7 +10,7 @@ from wrappers.text import NOTICE, Element, element, xml_text
 VERSION_SUFFIX = "0"  # raise it when a wrapper changes and the package's version does not
 _PROFILE = "25.1"
 _GENOME_TABLE = "all_fasta"
-_TORCH_VERSION = "2.13.0"
+_TORCH_VERSION = "2.14.1"  # the latest on conda-forge
 _EDAM_TOPICS = ("topic_0114", "topic_3320")  # gene structure, RNA splicing
 _EDAM_OPERATION = "operation_2454"  # gene prediction
 _CITATIONS = (

@@ -112,7 +112,7 @@ class Entry:
     def repeat_overlap(self) -> float | None:
         try:
             return float(self.gene.attributes["repeat_overlap"][0])
-        except (LookupError, ValueError):
+        except LookupError, ValueError:
             return None
 
     @property

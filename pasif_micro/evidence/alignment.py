@@ -61,7 +61,7 @@ class AlignmentSignals:
     @classmethod
     def read(
         cls, path: FilePath, reference: str, genomes: Sequence[str] | None = None
-    ) -> "AlignmentSignals":
+    ) -> AlignmentSignals:
         """`genomes` are a trained model's; the default is all of the file's, nearest first."""
         if genomes and reference in genomes:
             raise FormatError(

@@ -63,7 +63,7 @@ class Locus:
     row: Row
     members: list[Member]
 
-    def fitted_to(self, members: list[Member]) -> "Locus":
+    def fitted_to(self, members: list[Member]) -> Locus:
         start, end = hull(*((each.model.start, each.model.end) for each in members))
         return replace(self, row=replace(self.row, start=start, end=end), members=members)
 

@@ -41,7 +41,7 @@ class FeatureTable:
     def columns(self) -> dict[str, NDArray[Any]]:
         return {name: column for name, column in vars(self).items() if name != "names"}
 
-    def only(self, rows: NDArray[Any]) -> "FeatureTable":
+    def only(self, rows: NDArray[Any]) -> FeatureTable:
         chosen = {name: column[rows] for name, column in self.columns().items()}
         return FeatureTable(**chosen, names=self.names)
 

@@ -48,7 +48,7 @@ def read_loci(path: FilePath) -> Iterator[Locus]:
                         alignments[key] = (*known, alignment)
             else:
                 yield _locus(path, element, alignments)
-        except (AttributeError, TypeError, ValueError, IndexError, ZeroDivisionError):
+        except AttributeError, TypeError, ValueError, IndexError, ZeroDivisionError:
             problem = f"this {local_name(element)} lacks a part that gthXML requires"
             raise FormatError(path, element.sourceline, problem) from None
 

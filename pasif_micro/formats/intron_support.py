@@ -46,7 +46,7 @@ def intron_support(transcript: Transcript, path: FilePath, line: int | None) -> 
 
     if transcript.attributes.keys().isdisjoint((INTRON_READS, INTRON_PROTEINS)):
         return ()
-    return tuple(map(Support, counts(INTRON_READS), counts(INTRON_PROTEINS)))
+    return tuple(map(Support, counts(INTRON_READS), counts(INTRON_PROTEINS), strict=True))
 
 
 def supported_count(introns: Sequence[Support]) -> int:

@@ -34,7 +34,7 @@ class Part:
         """What ties other parts to this one. Migrating or quantising it does not change that."""
         return self.derived_from or self.digest()
 
-    def in_another_form(self, **changes: Any) -> "Part":
+    def in_another_form(self, **changes: Any) -> Part:
         return replace(self, derived_from=self.identity(), **changes)
 
     def table(self, name: str, rows: Sequence[str], row_shape: Sequence[int]) -> NDArray[Any]:

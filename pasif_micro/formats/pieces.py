@@ -34,7 +34,7 @@ def search_in(lines: Iterable[str]) -> dict[str, Any] | None:
     try:
         text = next(line for line in lines if line.startswith(_SEARCH))
         return dict(json.loads(text.removeprefix(_SEARCH)))
-    except (StopIteration, ValueError, TypeError, RecursionError):
+    except StopIteration, ValueError, TypeError, RecursionError:
         return None
 
 

@@ -77,7 +77,7 @@ def exon_chain(
     try:
         pairs = [(int(exon.get(first)), int(exon.get(last))) for exon in parent.iterfind(find)]
         strand = "-" if pairs[0][0] > pairs[-1][1] else "+"
-    except (TypeError, ValueError, IndexError):
+    except TypeError, ValueError, IndexError:
         raise FormatError(
             path, parent.sourceline, f"expected exons with a {first} and a {last}"
         ) from None

@@ -37,15 +37,15 @@ class Paths(NamedTuple):
     def total(self, by_edge: Floats | Integers) -> Floats:
         return np.add.reduceat(by_edge[self.edges], self.bounds[:-1])
 
-    def select(self, chosen: Integers) -> "Paths":
+    def select(self, chosen: Integers) -> Paths:
         steps, bounds = select_runs(self.bounds, chosen)
         return Paths(self.edges[steps], bounds)
 
-    def then(self, more: "Paths") -> "Paths":
+    def then(self, more: Paths) -> Paths:
         bounds = np.append(self.bounds[:-1], more.bounds + len(self.edges))
         return Paths(np.append(self.edges, more.edges), bounds)
 
-    def without(self, others: "Paths") -> "Paths":
+    def without(self, others: Paths) -> Paths:
         if not len(others.edges):
             return self
         known = {run.tobytes() for run in np.split(others.edges, others.bounds[1:-1])}

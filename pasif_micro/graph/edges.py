@@ -94,7 +94,7 @@ class Graph:
         flat, width = running.ravel(), running.shape[1]
         return flat[self.right * width + column] - flat[self.left * width + column]
 
-    def only(self, edges: Flags | Integers) -> "Graph":
+    def only(self, edges: Flags | Integers) -> Graph:
         return replace(
             self, source=self.source[edges], target=self.target[edges], type=self.type[edges]
         )

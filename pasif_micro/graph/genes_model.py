@@ -55,7 +55,7 @@ class GenesModel:
     evidence_weights: Weights = field(default_factory=dict)
 
     @classmethod
-    def from_part(cls, part: Part, profile: Profile, evidence: Part | None) -> "GenesModel":
+    def from_part(cls, part: Part, profile: Profile, evidence: Part | None) -> GenesModel:
         slopes = [stored_weights(part, owner, TABLES) for owner in OWNERS]
         return cls(
             genetic_code(part.settings["genetic_code"]),

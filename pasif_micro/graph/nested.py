@@ -46,11 +46,11 @@ def with_nested(
     )
     hosts = np.searchsorted(bounds, donors, side="right") - 1
     return (
-        Pieces._make(map(np.append, pieces, introns)),
+        Pieces._make(map(np.append, pieces, introns, strict=True)),
         FoundGenes(
             found.structures.then(nested.structures),
             np.append(found.piece, nested.piece + len(origins)),
-            *map(np.append, found[2:], nested[2:]),
+            *map(np.append, found[2:], nested[2:], strict=True),
         ),
         np.append(origins, found.piece[hosts]),
     )

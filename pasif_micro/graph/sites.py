@@ -54,7 +54,7 @@ class Pieces(NamedTuple):
     open_right: Flags
 
     @classmethod
-    def of(cls, rows: "list[tuple[int, int, bool, bool]]") -> "Pieces":
+    def of(cls, rows: list[tuple[int, int, bool, bool]]) -> Pieces:
         begin, end, left, right = np.array(rows, np.int64).reshape(-1, 4).T.copy()
         return cls(begin, end, left > 0, right > 0)
 

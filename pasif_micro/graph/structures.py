@@ -28,14 +28,14 @@ class Structures(NamedTuple):
     bounds: Integers
 
     @classmethod
-    def of(cls, transcripts: Iterable[list[Node]]) -> "Structures":
+    def of(cls, transcripts: Iterable[list[Node]]) -> Structures:
         runs = list(transcripts)
         table = np.array([node for run in runs for node in run], np.int64).reshape(-1, 3)
         position, kind, phase = table.T.copy()
         return cls(position, kind, phase, np.cumsum([0, *map(len, runs)]))
 
     @classmethod
-    def along(cls, graph: Graph, paths: Paths) -> "Structures":
+    def along(cls, graph: Graph, paths: Paths) -> Structures:
         """From runs that each begin with the edge into a gene and end at its last node."""
         nodes = graph.target[paths.edges]
         site = nodes // 3
@@ -49,16 +49,16 @@ class Structures(NamedTuple):
     def ends(self) -> Integers:
         return self.position[self.bounds[1:] - 1]
 
-    def shifted(self, shifts: Integers) -> "Structures":
+    def shifted(self, shifts: Integers) -> Structures:
         """With each transcript moved by its own amount."""
         return self._replace(position=self.position + np.repeat(shifts, np.diff(self.bounds)))
 
-    def then(self, more: "Structures") -> "Structures":
+    def then(self, more: Structures) -> Structures:
         bounds = np.append(self.bounds[:-1], more.bounds + len(self.position))
-        position, kind, phase = map(np.append, self[:3], more[:3])
+        position, kind, phase = map(np.append, self[:3], more[:3], strict=True)
         return Structures(position, kind, phase, bounds)
 
-    def select(self, chosen: Integers) -> "Structures":
+    def select(self, chosen: Integers) -> Structures:
         steps, bounds = select_runs(self.bounds, chosen)
         return Structures(self.position[steps], self.kind[steps], self.phase[steps], bounds)
 

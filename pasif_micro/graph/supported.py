@@ -38,9 +38,9 @@ class Firm(NamedTuple):
     def keys(self) -> Integers:
         return np.concatenate(self)
 
-    def with_those_of(self, transcripts: Structures, pieces: Integers) -> "Firm":
+    def with_those_of(self, transcripts: Structures, pieces: Integers) -> Firm:
         keys, donors = transcripts.keys(pieces), np.flatnonzero(transcripts.kind == Site.DONOR)
-        return Firm(*map(np.append, self, (keys[donors], keys[donors + 1], keys)))
+        return Firm(*map(np.append, self, (keys[donors], keys[donors + 1], keys), strict=True))
 
     def introns_among(self, sites: Sites) -> Integers:
         """Sorted pairs of site numbers, each as its acceptor times the count, plus its donor."""
@@ -117,7 +117,7 @@ class SupportedGraph(NamedTuple):
     edges: EdgeSupport
 
     @classmethod
-    def of(cls, graph: Graph, support: Support) -> "SupportedGraph":
+    def of(cls, graph: Graph, support: Support) -> SupportedGraph:
         by_site = _site_support(graph.sites, support)
         return cls(graph, by_site, _edge_support(graph, support, by_site))
 

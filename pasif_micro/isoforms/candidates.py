@@ -110,7 +110,7 @@ class Candidates(NamedTuple):
     def most_in_locus(self, values: Array) -> Array:
         return best_in_locus(values, self.rank == 0)
 
-    def only(self, steps: Array) -> "StepSubset":
+    def only(self, steps: Array) -> StepSubset:
         chosen = np.flatnonzero(steps)
         owner = np.searchsorted(self.bounds, chosen, side="right") - 1
         return StepSubset(chosen, owner, len(self.rank))
@@ -124,7 +124,7 @@ class StepSubset:
     owner: Array
     candidate_count: int
 
-    def where(self, kept: Array) -> "StepSubset":
+    def where(self, kept: Array) -> StepSubset:
         return StepSubset(self.steps[kept], self.owner[kept], self.candidate_count)
 
     @property

@@ -25,7 +25,7 @@ class Thresholds:
     with_primary: float = 0.0  # for `sensitive`: the least product with the primary's probability
     balanced_if_compact: float = 0.0  # in a model of many genomes, if it is above `balanced`
 
-    def for_genome(self, likeness: Mapping[str, float]) -> "Thresholds":
+    def for_genome(self, likeness: Mapping[str, float]) -> Thresholds:
         """Genes with short or few introns seldom have a second isoform, so an alternative there is
         mostly a second guess."""
         compactness = max(likeness["short_introns"], likeness["few_introns"])
@@ -55,7 +55,7 @@ class Ranker:
         return Part(arrays, settings, provenance)
 
     @classmethod
-    def from_part(cls, part: Part) -> "Ranker":
+    def from_part(cls, part: Part) -> Ranker:
         cuts = part.settings["thresholds"]
         require_known("thresholds", cuts, asdict(Thresholds()))
         return cls(

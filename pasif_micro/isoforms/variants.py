@@ -38,7 +38,7 @@ class VariantsModel:
     evidence_weights: Weights = field(default_factory=dict)
 
     @classmethod
-    def from_part(cls, part: Part, profile: Profile, evidence: Part | None) -> "VariantsModel":
+    def from_part(cls, part: Part, profile: Profile, evidence: Part | None) -> VariantsModel:
         owners = (name.partition(".")[0] for name in part.arrays)
         require_known("graph terms", owners, [*OWNERS, "variants", "site_calibration"])
         return cls(

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from pasif_micro.dna import GeneticCode, genetic_code
 from pasif_micro.errors import PasifError, UsageError, file_faults
@@ -36,8 +36,6 @@ MADE_BY = {
 }
 SENSOR_PARTS = {"net": ("net",), "classic": ("bssm", "imm")}
 
-Built = TypeVar("Built")
-
 
 class Model:
     """One object may serve any number of predictions, from several threads at once."""
@@ -46,12 +44,12 @@ class Model:
         self.parts, self.name = dict(parts), name
 
     @classmethod
-    def load(cls, *paths: FilePath) -> "Model":
+    def load(cls, *paths: FilePath) -> Model:
         """Read a model file, or join the parts of several."""
         return cls.pack(cls(read_parts(path), str(path)) for path in paths)
 
     @classmethod
-    def bundled(cls, species: str) -> "Model":
+    def bundled(cls, species: str) -> Model:
         if species not in SPECIES:
             raise UsageError(
                 f"there is no model for {species!r}; choose one of {', '.join(SPECIES)}"
@@ -59,11 +57,11 @@ class Model:
         return cls(read_parts(BUNDLED / f"{species}.pasif"), f"the {species} model")
 
     @classmethod
-    def choose(cls, species: str | None, path: FilePath | None) -> "Model | None":
+    def choose(cls, species: str | None, path: FilePath | None) -> Model | None:
         return cls.load(path) if path else cls.bundled(species) if species else None
 
     @classmethod
-    def pack(cls, models: Iterable["Model"]) -> "Model":
+    def pack(cls, models: Iterable[Model]) -> Model:
         """Join parts, refusing those that do not belong together."""
         parts: dict[str, Part] = {}
         names = []
@@ -98,25 +96,25 @@ class Model:
             )
         return self.parts[name]
 
-    def build(self, make: Callable[[], Built]) -> Built:
+    def build[Built](self, make: Callable[[], Built]) -> Built:
         """Turn parts into a working object. Sound files that hold nonsense fail here."""
         try:
             return make()
-        except (PasifError, ImportError, MemoryError):
+        except PasifError, ImportError, MemoryError:
             raise
         except Exception as error:
             raise PasifError(f"{self.name} is damaged ({error!r:.80}); train it again") from error
 
-    def with_code(self, code: GeneticCode) -> "Model":
+    def with_code(self, code: GeneticCode) -> Model:
         """The same weights, reading another genetic code."""
         if code is self.code:
             return self
         return self._with_settings(genetic_code=code.number)
 
-    def with_intron_limits(self, shortest: int, longest: int) -> "Model":
+    def with_intron_limits(self, shortest: int, longest: int) -> Model:
         return self._with_settings(min_intron=shortest, max_intron=longest)
 
-    def _with_settings(self, **settings: int) -> "Model":
+    def _with_settings(self, **settings: int) -> Model:
         changed = {
             name: part.in_another_form(settings={**part.settings, **settings})
             for name, part in self.parts.items()
@@ -124,7 +122,7 @@ class Model:
         }
         return Model(self.parts | changed, self.name)
 
-    def with_profile(self, profile: Profile) -> "Model":
+    def with_profile(self, profile: Profile) -> Model:
         return Model(self.parts | {"profile": profile.part()}, self.name)
 
     @cached_property
@@ -200,7 +198,7 @@ class Model:
         return self.build(lambda: Ranker.from_part(self.parts[name]))
 
     @cached_property
-    def for_evidence(self) -> "Model":
+    def for_evidence(self) -> Model:
         """With the bundled weights for evidence, unless it has its own."""
         return Model(read_parts(BUNDLED / "evidence.pasif") | self.parts, self.name)
 

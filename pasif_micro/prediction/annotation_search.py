@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from pasif_micro.annotation.assembly import check_frames
 from pasif_micro.annotation.settling import described, report_unused, ruled_out, set_aside, settle
@@ -25,8 +25,6 @@ from pasif_micro.sensors.track import TILE
 
 _MOST_REFERENCES = 8
 _CLIMBING_FLANK = 150
-
-Result = TypeVar("Result")
 
 
 class Extended(NamedTuple):
@@ -101,7 +99,7 @@ def _climb(
     return _results(lambda job: list(map(climbed, job)), tasks, genes, 1, options.threads)
 
 
-def _results(
+def _results[Result](
     work: Callable[[list[GivenGene]], list[Result]],
     tasks: Iterator[GivenGene],
     genes: list[Gene],

@@ -6,13 +6,11 @@ import os
 from collections.abc import Callable, Mapping
 from functools import wraps
 from numbers import Integral, Real
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, cast
 
 from pasif_micro.errors import UsageError
 from pasif_micro.formats.annotation import Annotation
 from pasif_micro.model.model import Model
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class _Rule(NamedTuple):
@@ -63,7 +61,9 @@ _RULES = {
 }
 
 
-def checks_arguments(*more_keywords: str) -> Callable[[Function], Function]:
+def checks_arguments[Function: Callable[..., Any]](
+    *more_keywords: str,
+) -> Callable[[Function], Function]:
     """Make a bad argument a `UsageError`, at the call and not at the first result.
 
     `more_keywords` are those that the function's `**options` may hold.

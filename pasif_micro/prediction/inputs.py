@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from numbers import Integral
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +17,6 @@ from pasif_micro.genes import STRANDS, Chain, Region, by_sequence
 
 GenomeSource = FilePath | Mapping[str, str | Bases] | Iterator[tuple[str, Bases]]
 Regions = FilePath | Sequence[tuple[Any, ...]] | None
-Task = TypeVar("Task")
 
 _COST_OF_A_TASK = 200  # in bases; it bounds the number of tiny contigs in a job
 
@@ -75,7 +74,7 @@ def _is_sound(region: Region) -> bool:
     return isinstance(seqid, str) and are_whole and 0 <= start <= end and strand in (*STRANDS, ".")
 
 
-def batched(
+def batched[Task](
     tasks: Iterable[Task], size_of: Callable[[Task], int], limit: int
 ) -> Iterator[list[Task]]:
     """Consecutive tasks, joined until they reach `limit`."""

@@ -78,7 +78,7 @@ def _write_gff3(
 
 
 def write_extended(
-    given: Annotation, extended: "Sequence[Extended]", destination: Destination
+    given: Annotation, extended: Sequence[Extended], destination: Destination
 ) -> None:
     whole = (replace(gene, transcripts=(*gene.transcripts, *added)) for gene, added in extended)
     count = sum(1 for _ in _with_sequences_written(whole, destination))

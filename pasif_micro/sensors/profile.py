@@ -52,7 +52,7 @@ class Profile:
     facts: Mapping[str, Any] = field(default_factory=dict)  # for people to read
 
     @classmethod
-    def from_part(cls, part: Part) -> "Profile":
+    def from_part(cls, part: Part) -> Profile:
         require_known("tables of a genome", part.arrays, [*TABLES, "constants"])
         tables = {name: part.table(name, *TABLES[name]).astype(np.float32) for name in TABLES}
         return cls(

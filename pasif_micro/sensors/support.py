@@ -5,13 +5,12 @@ A count is kept as a level: 0 for none, 1 for one, and `LEVELS_AN_OCTAVE` more f
 
 from collections.abc import Sequence
 from enum import IntEnum
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Integers = NDArray[np.int64]
-Table = TypeVar("Table", "Introns", "Codons", "Layers")
 
 LEVELS_AN_OCTAVE = 4
 
@@ -81,7 +80,9 @@ class Support(NamedTuple):
     chains: Sequence[WholeChain]  # in order of their first base
 
 
-def rows_of(table: Table, rows: slice | Integers | NDArray[np.bool_]) -> Table:
+def rows_of[Table: (Introns, Codons, Layers)](
+    table: Table, rows: slice | Integers | NDArray[np.bool_]
+) -> Table:
     columns: list[Any] = [column[rows] for column in table]
     return type(table)(*columns)
 

@@ -78,7 +78,7 @@ class Batch(NamedTuple):
     genes: list[list[PlacedGene]]  # for each region, in order
     stretches: list[Stretch]
 
-    def with_evidence(self, evidence: Evidence) -> "Batch":
+    def with_evidence(self, evidence: Evidence) -> Batch:
         return self._replace(track=with_evidence(self.track, self.stretches, evidence))
 
     def given(self, model: GenesModel) -> ReferenceLoci:

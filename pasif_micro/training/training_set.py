@@ -27,7 +27,7 @@ class Member:
     corpus: Corpus
     name: str = ""
     weight: float = 1.0
-    signals: "AlignmentSignals | None" = None
+    signals: AlignmentSignals | None = None
     evidence: Evidence | None = None
     given_profile: Profile | None = None  # in place of the one that its genes give
 

@@ -48,7 +48,7 @@ class Flanks(NamedTuple):
     end: Integers
 
     @classmethod
-    def beside(cls, side: Side, cds_ends: Integers, room: Integers) -> "Flanks":
+    def beside(cls, side: Side, cds_ends: Integers, room: Integers) -> Flanks:
         if side == Side.UTR5:
             return cls(side, cds_ends - room, cds_ends + 1)
         return cls(side, cds_ends - 1, cds_ends + room)

@@ -36,7 +36,7 @@ class UtrModel:
     @classmethod
     def from_part(
         cls, part: Part, profile: Profile, min_intron: int, evidence: Part | None
-    ) -> "UtrModel":
+    ) -> UtrModel:
         owners = {name.partition(".")[0] for name in part.arrays}
         require_known("UTR terms", owners, [o for side in names(Side) for o in owners_of(side)])
         weights = {

@@ -56,7 +56,7 @@ class Tally:
             start, end = self.outer_ends.get(finding, outer_ends)
             self.outer_ends[finding] = min(start, outer_ends[0]), max(end, outer_ends[1])
 
-    def update(self, other: "Tally") -> None:
+    def update(self, other: Tally) -> None:
         for finding, count in other.counts.items():
             self.add(finding, count, other.outer_ends.get(finding))
 

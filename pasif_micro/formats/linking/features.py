@@ -21,7 +21,7 @@ class Feature:
     place: Row  # its own row, or else the first that implies it
     row: Row | None = None
     is_gene: bool = False
-    gene: "Feature | None" = None
+    gene: Feature | None = None
     parts: list[Row] = field(default_factory=list)
     id: str = ""  # unique among the file's genes, or among its transcripts
 
@@ -29,7 +29,7 @@ class Feature:
         return [part for part in self.parts if kind_of(part.type) in kinds]
 
     @property
-    def parent(self) -> "Feature":
+    def parent(self) -> Feature:
         """The gene of a linked transcript."""
         assert self.gene
         return self.gene

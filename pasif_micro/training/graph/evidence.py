@@ -31,7 +31,7 @@ class Informed(NamedTuple):
     genome: ScoredGenome
 
     @classmethod
-    def of(cls, model: Model, genome: ScoredGenome, evidence: Evidence) -> "Informed":
+    def of(cls, model: Model, genome: ScoredGenome, evidence: Evidence) -> Informed:
         batches = [batch.with_evidence(evidence) for batch in genome.batches]
         return cls(model, genome._replace(batches=batches))
 

@@ -51,7 +51,7 @@ class _Problem(NamedTuple):
     factors: Floats
 
     @classmethod
-    def of(cls, example: LabelledGraph, offsets: Mapping[str, int], size: int) -> "_Problem":
+    def of(cls, example: LabelledGraph, offsets: Mapping[str, int], size: int) -> _Problem:
         graph, terms, right, counts, draws, weight, factors = example
         parts = []
         for term in terms:
@@ -69,7 +69,7 @@ class _Problem(NamedTuple):
     def scores(self, weights: Floats) -> Floats:
         return self.features @ (self.factors @ weights.reshape(len(self.factors), -1))  # type: ignore[no-any-return]
 
-    def only(self, kept: Flags) -> "_Problem":
+    def only(self, kept: Flags) -> _Problem:
         return self._replace(
             features=self.features[kept],
             graph=self.graph.only(kept),

@@ -134,7 +134,7 @@ def _no_better_than_fixed(
                     own = abs(exons[-side][side] - inner) if exons else 0
                     found, count = found + (abs(lengths - own) <= NEAR).any(), count + 1
                     fixed += (abs(lengths[:, None] - _FIXED_LENGTHS) <= NEAR).any(0)
-            hits[model.profile.kind()] += (found, fixed.max(), count)
+            hits[model.profile.kind()] += (found, int(fixed.max()), count)
     for kind, (found, best, count) in hits.items():
         log.info(f"UTR ends in {kind} genomes: {found} of {count} near; a fixed length has {best}")
     return [kind for kind, (found, best, _) in hits.items() if found <= best]

@@ -44,8 +44,8 @@ def blended(targets: Targets, teacher: Outputs, share: float) -> Targets:
 
     heads = teacher.by_base
     return Targets(
-        list(map(classes, targets.site_classes, map(_class_log_odds, teacher.sites))),
-        list(map(chances, targets.site_traits, map(_trait_log_odds, teacher.sites))),
+        list(map(classes, targets.site_classes, map(_class_log_odds, teacher.sites), strict=True)),
+        list(map(chances, targets.site_traits, map(_trait_log_odds, teacher.sites), strict=True)),
         classes(targets.spans, heads["states"][:, :-1]),
         classes(targets.outside, heads["outside"]),
         chances(targets.variable, heads["states"][:, -1]),

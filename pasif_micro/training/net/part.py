@@ -29,7 +29,7 @@ _TRIAL_STEPS = 12
 
 @dataclass(frozen=True)
 class NetOptions:
-    start_from: "str | Model | Shape" = "auto"  # "auto", "none", or a bundled model's name
+    start_from: str | Model | Shape = "auto"  # "auto", "none", or a bundled model's name
     steps: int | None = None
     seed: int = 0
     threads: int = 1
@@ -70,7 +70,7 @@ def train_network(
     validation: TrainingSet,
     options: NetOptions,
     stages: Stages,
-    make_trainer: "Callable[..., Trainer] | None" = None,
+    make_trainer: Callable[..., Trainer] | None = None,
 ) -> Model:
     """A network, and for a single genome its profile. `validation` only chooses the start."""
     require_torch()
@@ -161,7 +161,7 @@ def _starting_point(options: NetOptions, validation: TrainingSet) -> tuple[str, 
     return best, parts[best]
 
 
-def _run(trainer: "Trainer", steps: int, stages: Stages) -> None:
+def _run(trainer: Trainer, steps: int, stages: Stages) -> None:
     if kept := stages.kept("steps"):
         trainer.restore(kept["checkpoint"].arrays)
         log.info(f"carrying on from step {trainer.steps_done}")
