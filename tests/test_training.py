@@ -1,6 +1,7 @@
 """Training, tool by tool and in one call."""
 
 import os
+import subprocess
 import sys
 from dataclasses import replace
 
@@ -12,6 +13,7 @@ from support import (
     SMALL_GENES,
     SMALL_GENOME,
     attempt,
+    executable,
     gene_f1,
     refusal,
     rows,
@@ -86,6 +88,15 @@ def test_net_training_is_the_chain_of_tools(tmp_path, monkeypatch):
     assert Model.load("model").part("net").provenance["from"] == "arabidopsis"
     assert rows((tmp_path / "accuracy").read_text())[6][0] == "gene"
     assert gene_f1(tmp_path, "--model", "model") > 55
+
+
+def test_training_prints_only_its_own_messages(tmp_path):
+    pytest.importorskip("torch")
+    options = ["--from", "fly", "--steps", "1", "-o", tmp_path / "net"]
+    result = subprocess.run(
+        [executable("net-train"), GENOME, GENES, *options], check=True, stderr=subprocess.PIPE
+    )
+    assert {line.split()[0] for line in result.stderr.splitlines()} == {b"net-train:"}
 
 
 def test_without_pytorch_the_message_says_what_to_install(tmp_path, monkeypatch):

@@ -145,6 +145,12 @@ def _click_parameter(parameter: Parameter, has_manifest: bool) -> click.Paramete
     return _Option(parameter, names, **settings)
 
 
+def _skip_the_last_collection() -> None:
+    """It only costs time, but without it PyTorch's Triton prints a page about leaks."""
+    if "triton" not in sys.modules:
+        gc.freeze()
+
+
 def _guarded(tool: Tool, values: dict[str, Any]) -> None:
     """Exit with 1 for bad data, 2 for bad usage, and 128 plus the signal's number for a signal."""
     # The tools make their own threads; a BLAS pool would only spin, and change the last digits.
@@ -154,7 +160,7 @@ def _guarded(tool: Tool, values: dict[str, Any]) -> None:
     # The network's thread wants the GIL briefly and often, and would wait 5 ms each time.
     sys.setswitchinterval(5e-5)
     gc.set_threshold(100_000, 50)  # the tools make many small objects, and hardly any cycles
-    atexit.register(gc.freeze)  # nor is there any need to collect them on the way out
+    atexit.register(_skip_the_last_collection)
     handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter(f"{tool.name}: %(message)s"))
     log.handlers, log.propagate = [handler], False
