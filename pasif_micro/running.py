@@ -6,7 +6,9 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
+from threading import RLock
 from typing import Any
 
 _OWN_GROUPS, _GROUP_TREE = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
@@ -57,11 +59,18 @@ def in_order[Job, Result](
         pool.shutdown(cancel_futures=True)
 
 
-def progress(label: str, unit: str, total: int | None = None, initial: int = 0) -> Any:
-    """A bar on standard error, shown only when that is a terminal."""
+@cache
+def _bar_class() -> Any:
     from tqdm import tqdm
 
-    return tqdm(
+    bar: Any = type("Bar", (tqdm,), {})
+    bar.set_lock(RLock())  # its own lock is for processes, and starts a second Python to guard it
+    return bar
+
+
+def progress(label: str, unit: str, total: int | None = None, initial: int = 0) -> Any:
+    """A bar on standard error, shown only when that is a terminal."""
+    return _bar_class()(
         desc=label,
         unit=unit,
         total=total,

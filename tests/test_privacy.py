@@ -20,7 +20,7 @@ def test_a_long_search_stays_offline_and_leaves_only_compiled_code(tmp_path):
         pytest.skip("this user cannot make a network namespace")
     home, calls, genes = tmp_path / "home", tmp_path / "calls", tmp_path / "genes.gff3"
     home.mkdir()
-    watch = ["strace", "-f", "--seccomp-bpf", "-qq", "-e", "trace=%network", "-o", calls]
+    watch = ["strace", "-f", "--seccomp-bpf", "-qq", "-e", "trace=%network,execve", "-o", calls]
     search = [executable("isoform-search"), "/dev/stdin", "--species", "arabidopsis", "-o", genes]
     environment = {"HOME": str(home), "TMPDIR": str(home), "PATH": os.environ["PATH"]}
     with subprocess.Popen(
@@ -33,4 +33,5 @@ def test_a_long_search_stays_offline_and_leaves_only_compiled_code(tmp_path):
     assert process.returncode == 0
     assert "\tCDS\t" in genes.read_text()
     assert [line for line in calls.read_text().splitlines() if "AF_INET" in line] == []
+    assert calls.read_text().count("execve(") == 1
     assert {path.suffix for path in home.rglob("*") if path.is_file()} <= {".nbi", ".nbc"}
