@@ -14,7 +14,6 @@ from pasif_micro.genes import Gene
 from pasif_micro.sensors.profile import Profile
 from pasif_micro.training.corpus.corpus import Corpus
 from pasif_micro.training.corpus.other_genes import ProfilesOfOtherGenes
-from pasif_micro.training.net.labels import LabelledGenome
 
 if TYPE_CHECKING:
     from pasif_micro.evidence.alignment import AlignmentSignals
@@ -36,10 +35,6 @@ class Member:
         corpus = self.corpus
         primaries = [gene.primary for gene in corpus.genes]
         return self.given_profile or count_profile(corpus.genome, primaries, corpus.code)
-
-    @cached_property
-    def labelled(self) -> LabelledGenome:
-        return LabelledGenome(self.corpus)
 
     def profile_without(self, seqid: str, position: int) -> Profile:
         """For training on the genes at that place."""

@@ -59,8 +59,8 @@ def _around(places: Places, steps: Places, length: int) -> Places:
     nearby = np.empty(len(places) * len(steps), np.int64)
     first = 0
     for index in range(len(places)):
-        if not first <= places[index] < first + length:
-            first = places[index] // length * length
+        while places[index] >= first + length:
+            first += length
         for step in range(len(steps)):
             place = min(max(places[index] + steps[step], first), first + length - 1)
             nearby[index * len(steps) + step] = place

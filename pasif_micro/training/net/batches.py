@@ -11,7 +11,7 @@ from pasif_micro.genes import oriented
 from pasif_micro.sensors.profile import NO_PROFILE, Profile
 from pasif_micro.sensors.scores import Signals, Trait
 from pasif_micro.training.net.disturbing import disturb
-from pasif_micro.training.net.labels import IGNORED, MAYBE_UTR, Example
+from pasif_micro.training.net.labels import IGNORED, MAYBE_UTR, Example, LabelledGenome
 from pasif_micro.training.training_set import TrainingSet
 
 ISOFORM_TRAITS = [Trait.MINOR, Trait.OPTIONAL, Trait.COVERED]
@@ -46,7 +46,7 @@ class Batches:
 
     def __init__(self, members: TrainingSet, schedule: Schedule, cell: int, seed: int) -> None:
         self._members, self._schedule, self._cell, self._seed = members, schedule, cell, seed
-        self._genomes = [member.labelled for member in members]
+        self._genomes = [LabelledGenome(member.corpus) for member in members]
         weights = np.cumsum([member.weight for member in members])
         self._limits = weights / weights[-1]
         self._shows_isoforms = [member.corpus.shows_isoforms for member in members]

@@ -1,6 +1,5 @@
 """How far the network's outputs are from their labels."""
 
-from functools import cache
 from typing import NamedTuple
 
 import torch
@@ -9,7 +8,6 @@ from torch.nn import functional
 
 from pasif_micro.sensors.net.architecture import SITE_BIAS
 from pasif_micro.sensors.scores import USUAL_TRAITS, Trait
-from pasif_micro.training.net.labels import IGNORED
 
 _TRAIT_WEIGHTS = (0.5, 0.15, 0.4, 0.2, 0.3, 0.3)
 _BY_ISOFORMS = Trait.UNTRANSLATED  # the traits before this one compare isoforms
@@ -25,32 +23,10 @@ class Targets(NamedTuple):
 
     site_classes: list[Tensor]  # or a row of chances for each class
     site_traits: list[Tensor]
-    spans: Tensor  # a class of SPAN_STATES, counted from 1, or chances as above
+    spans: Tensor  # a class of SPAN_STATES, counted from 1
     outside: Tensor  # the same for OUTSIDE_STATES
     variable: Tensor
     transcript_ends: Tensor
-
-
-def blended(targets: Targets, teacher: Outputs, share: float) -> Targets:
-    """Move each label that is known by that share of the way to another network's chances."""
-
-    def classes(labels: Tensor, log_odds: Tensor) -> Tensor:
-        chances = _class_scores(log_odds).softmax(0) * (labels != IGNORED)
-        listed = labels == torch.arange(len(chances), device=labels.device)[:, None]
-        return listed.float().lerp(chances, share)
-
-    def chances(labels: Tensor, log_odds: Tensor) -> Tensor:
-        return labels.lerp(log_odds.float().sigmoid(), share)
-
-    heads = teacher.by_base
-    return Targets(
-        list(map(classes, targets.site_classes, map(_class_log_odds, teacher.sites), strict=True)),
-        list(map(chances, targets.site_traits, map(_trait_log_odds, teacher.sites), strict=True)),
-        classes(targets.spans, heads["states"][:, :-1]),
-        classes(targets.outside, heads["outside"]),
-        chances(targets.variable, heads["states"][:, -1]),
-        chances(targets.transcript_ends, heads["transcript_ends"].float() + SITE_BIAS),
-    )
 
 
 def with_isoforms_from(teacher: Outputs, targets: Targets) -> Targets:
@@ -91,7 +67,7 @@ def site_loss(outputs: Outputs, targets: Targets, utr_weight: float) -> Tensor:
     weights[Trait.UNTRANSLATED] *= utr_weight
     losses = [
         _choice_loss(_class_log_odds(sites), classes)
-        + _chance_loss(_trait_log_odds(sites), traits, _row(traits.device, *weights))
+        + _chance_loss(_trait_log_odds(sites), traits, traits.new_tensor(weights))
         for sites, classes, traits in zip(
             outputs.sites, targets.site_classes, targets.site_traits, strict=True
         )
@@ -110,29 +86,20 @@ def state_loss(outputs: Outputs, targets: Targets, utr_weight: float) -> Tensor:
     )
 
 
-@cache
-def _row(device: torch.device, *values: float) -> Tensor:
-    """Kept, since a GPU cannot record a copy from the CPU."""
-    return torch.tensor(values, device=device)
-
-
 def _class_log_odds(sites: Tensor) -> Tensor:
     return sites[:, : -len(Trait)].float() + SITE_BIAS
 
 
 def _trait_log_odds(sites: Tensor) -> Tensor:
     traits = sites[:, -len(Trait) :].float()
-    return traits + _row(traits.device, *USUAL_TRAITS)
-
-
-def _class_scores(log_odds: Tensor) -> Tensor:
-    """Class 0 has a fixed score of zero."""
-    # With the classes along the slow axis, the softmax is vectorised over the examples.
-    return functional.pad(log_odds.float().T, (0, 0, 1, 0))
+    return traits + traits.new_tensor(USUAL_TRAITS)
 
 
 def _choice_loss(log_odds: Tensor, choices: Tensor) -> Tensor:
-    return functional.cross_entropy(_class_scores(log_odds)[None], choices[None], reduction="sum")
+    """Cross-entropy, where class 0 has a fixed score of zero."""
+    # With the classes along the slow axis, the softmax is vectorised over the examples.
+    scores = functional.pad(log_odds.float().T, (0, 0, 1, 0))
+    return functional.cross_entropy(scores[None], choices[None], reduction="sum")
 
 
 def _chance_loss(log_odds: Tensor, chances: Tensor, weights: Tensor | float) -> Tensor:

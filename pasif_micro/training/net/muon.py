@@ -14,8 +14,8 @@ class Muon(torch.optim.Optimizer):
     PyTorch's own version works in bfloat16 on every CPU, and on one matrix at a time.
     """
 
-    def __init__(self, matrices: list[Tensor], rate: Tensor, weight_decay: float) -> None:
-        super().__init__(matrices, {"lr": rate, "weight_decay": weight_decay})
+    def __init__(self, matrices: list[Tensor], weight_decay: float) -> None:
+        super().__init__(matrices, {"lr": 0.0, "weight_decay": weight_decay})
         self._precision = fastest_precision(matrices[0].device)
 
     @torch.no_grad()
@@ -24,7 +24,6 @@ class Muon(torch.optim.Optimizer):
         by_shape: dict[torch.Size, list[Tensor]] = defaultdict(list)
         for matrix in group["params"]:
             by_shape[matrix.shape].append(matrix)
-        kept = 1 - group["lr"] * group["weight_decay"]
         for (rows, columns), matrices in by_shape.items():
             gradients = torch.stack([matrix.grad for matrix in matrices])  # type: ignore[misc]
             momentum = self.state[matrices[0]].setdefault("momentum", torch.zeros_like(gradients))
@@ -32,9 +31,9 @@ class Muon(torch.optim.Optimizer):
             steps = (
                 self._orthogonal(direction.mT).mT if rows > columns else self._orthogonal(direction)
             )
-            steps = steps.float() * (-group["lr"] * max(1, rows / columns) ** 0.5)
-            for matrix, step in zip(matrices, steps, strict=True):
-                torch.addcmul(step, matrix, kept, out=matrix)
+            for matrix, step in zip(matrices, steps.float(), strict=True):
+                matrix.mul_(1 - group["lr"] * group["weight_decay"])
+                matrix.add_(step, alpha=-group["lr"] * max(1, rows / columns) ** 0.5)
 
     def _orthogonal(self, wide: Tensor) -> Tensor:
         x = (wide / (wide.norm(dim=(1, 2), keepdim=True) + 1e-12)).to(self._precision)

@@ -1,7 +1,7 @@
 """Train the network part of a model."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Any
@@ -66,11 +66,7 @@ def default_schedule(gene_count: int, pretrained: bool) -> Schedule:
 
 
 def train_network(
-    training: TrainingSet,
-    validation: TrainingSet,
-    options: NetOptions,
-    stages: Stages,
-    make_trainer: Callable[..., Trainer] | None = None,
+    training: TrainingSet, validation: TrainingSet, options: NetOptions, stages: Stages
 ) -> Model:
     """A network, and for a single genome its profile. `validation` only chooses the start."""
     require_torch()
@@ -92,7 +88,7 @@ def train_network(
         schedule = options.schedule or default_schedule(provenance["genes"], bool(weights))
         schedule = replace(schedule, steps=options.steps or schedule.steps)
         log.info(f"training the network for {schedule.steps} steps, from {name}")
-        trainer = (make_trainer or Trainer)(training, shape, schedule, weights, options.seed)
+        trainer = Trainer(training, shape, schedule, weights, options.seed)
         if weights and trainer.new_layers:
             log.info(f"these layers are new, and start at random: {', '.join(trainer.new_layers)}")
         _run(trainer, schedule.steps, stages)

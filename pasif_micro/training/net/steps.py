@@ -36,20 +36,11 @@ def each_array(change: Callable[[Any], Any], nested: Any) -> Any:
     return None if nested is None else change(nested)
 
 
-def step_of(batch: Batch, site_offsets: Sequence[int], site_counts: Sequence[int] = ()) -> Step:
-    """With `site_counts`, each kind's candidates are padded or cut to that number."""
+def step_of(batch: Batch, site_offsets: Sequence[int]) -> Step:
     examples = batch.examples
     inputs = network_inputs(examples.bases, batch.readers, CHANNELS)
-    counts = site_counts or [
-        (len(places) // _SITE_ROUNDING + 1) * _SITE_ROUNDING
-        for places in inputs.candidates.values()
-    ]
     places, classes, traits = zip(
-        *(
-            _site_labels(examples, kind, inputs.candidates[kind][:count], count)
-            for kind, count in zip(MOTIF_SITES, counts, strict=True)
-        ),
-        strict=True,
+        *(_site_labels(examples, *each) for each in inputs.candidates.items()), strict=True
     )
     inputs = inputs._replace(candidates=dict(zip(MOTIF_SITES, places, strict=True)))
     states, variable, ends = map(
@@ -76,16 +67,13 @@ def _choices(states: Tensor, kinds: tuple[State, ...]) -> Tensor:
 
 
 def _site_labels(
-    examples: Example, kind: Site, places: NDArray[np.int64], count: int
-) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.float32]]:
-    """The places of one kind of site, padded to `count`, with their classes and traits."""
-    classes = np.full(count, IGNORED)
-    classes[: len(places)] = examples.sites.take(
-        places * len(MOTIF_SITES) + MOTIF_SITES.index(kind)
-    )
-    # On a GPU, gradients queue up where many sites share one place.
-    padding = np.arange(len(places) - count, 0) % examples.bases.size
-    places = np.append(places, padding)
+    examples: Example, kind: Site, places: NDArray[np.int64]
+) -> tuple[NDArray[np.int64], NDArray[np.integer], NDArray[np.float32]]:
+    """The places of one kind of site, padded to a round number, with their classes and traits."""
+    padding = _SITE_ROUNDING - len(places) % _SITE_ROUNDING
+    classes = examples.sites.take(places * len(MOTIF_SITES) + MOTIF_SITES.index(kind))
+    classes = np.append(classes, [IGNORED] * padding)
+    places = np.append(places, [examples.bases.size - 1] * padding)
     traits = examples.traits.reshape(-1, len(Trait)).take(places, axis=0)
     traits[classes == IGNORED] = np.nan
     if kind not in SPLICE_SITES:

@@ -36,7 +36,7 @@ _ADAM_SHARE = 0.6  # of the learning rate
 _INPUT_LAYERS = ("input.codons", "alignment.input")
 
 
-def outputs_of(op: TorchOperations, shape: Shape, step: Step) -> Outputs:
+def _outputs(op: TorchOperations, shape: Shape, step: Step) -> Outputs:
     op.constants = step.constants
     nearby = dict(zip(MOTIF_SITES, step.nearby, strict=True))
     features, sites = architecture.network(
@@ -50,39 +50,38 @@ def outputs_of(op: TorchOperations, shape: Shape, step: Step) -> Outputs:
 class Trainer:
     """One training run, from `initial` weights or else from random ones."""
 
-    operations = TorchOperations
-
     def __init__(
         self, members: TrainingSet, shape: Shape, schedule: Schedule, initial: Weights, seed: int
     ) -> None:
         self._shape, self._schedule = shape, schedule
         self._batches = Batches(members, schedule, shape.cell, seed)
         self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-        self._op = self.operations(shape, initial, self._device, seed)
+        self._op = TorchOperations(shape, initial, self._device, seed)
         # One isoform a gene says nothing of the others, so the starting network speaks for them.
         self._start = None
         if initial and not self._batches.show_isoforms:
             self._start = TorchOperations(shape, initial, self._device, seed)
         self._show_utrs = any(has_utr(t) for m in members for t in m.corpus.transcripts())
         self.steps_done = 0
-        outputs_of(self._op, shape, self._data(0))  # creates the weights
+        _outputs(self._op, shape, self._data(0))  # creates the weights
         weights, outermost = self._op.weights, {*named_rows(shape, CHANNELS), *_INPUT_LAYERS}
         self.new_layers = [n for n, w in weights.items() if n not in initial and w.dim() == 2]
         hidden = [n for n, w in weights.items() if w.dim() == 2 and n not in outermost]
         others = [weight for name, weight in weights.items() if name not in hidden]
-        # Rates that are tensors can change under a GPU's recording of a step.
-        self._rates = [torch.zeros((), device=self._device) for _ in range(2)]
-        self._muon = Muon([weights[name] for name in hidden], self._rates[0], schedule.weight_decay)
-        self._adam = torch.optim.AdamW(
-            others, self._rates[1], betas=(0.9, 0.98), weight_decay=0.01, fused=True
-        )
+        self._muon = Muon([weights[name] for name in hidden], schedule.weight_decay)
+        self._adam = torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
 
     def step(self) -> float:
         done, total = self.steps_done, self._schedule.steps
         ramp = min((done + 1) / _WARM_UP_STEPS, 1, (total - done) / total / _DECAYING_SHARE)
-        for rate, share in zip(self._rates, (1.0, _ADAM_SHARE), strict=True):
-            rate.fill_(self._schedule.learning_rate * ramp * share)
-        loss = self._advance()
+        data = self._data(done)
+        loss = self._loss(_outputs(self._op, self._shape, data), self._targets(data))
+        loss.backward()  # type: ignore[no-untyped-call]
+        torch.nn.utils.clip_grad_norm_(self._op.weights.values(), 1.0, foreach=True)
+        for optimiser, share in ((self._muon, 1.0), (self._adam, _ADAM_SHARE)):
+            optimiser.param_groups[0]["lr"] = self._schedule.learning_rate * ramp * share
+            optimiser.step()
+            optimiser.zero_grad()
         self.steps_done += 1
         return loss.item()
 
@@ -94,7 +93,7 @@ class Trainer:
         recorder.start()
         with torch.no_grad():
             for step in range(min(_RANGE_STEPS, self._schedule.steps)):
-                outputs_of(recorder, self._shape, self._data(step))
+                _outputs(recorder, self._shape, self._data(step))
                 recorder.end_batch()
         return recorder.ranges()
 
@@ -130,33 +129,17 @@ class Trainer:
                 variable=targets.variable * torch.nan,
                 transcript_ends=targets.transcript_ends * torch.nan,
             )
-            return self._loss(outputs_of(self._op, self._shape, data), targets).item()
-
-    def _advance(self) -> Tensor:
-        return self._learn(self._data(self.steps_done))
-
-    def _learn(self, step: Step) -> Tensor:
-        loss = self._loss(self._outputs(step), self._targets(step))
-        loss.backward()  # type: ignore[no-untyped-call]
-        torch.nn.utils.clip_grad_norm_(self._op.weights.values(), 1.0, foreach=True)
-        for optimiser in (self._muon, self._adam):
-            optimiser.step()
-            optimiser.zero_grad()
-        return loss.detach()
+            return self._loss(_outputs(self._op, self._shape, data), targets).item()
 
     def _data(self, step: int) -> Step:
         arrays = step_of(self._batches[step], self._shape.site_offsets)
-        tensors: Step = each_array(lambda a: torch.from_numpy(a).to(self._device), arrays)
-        return tensors
-
-    def _outputs(self, step: Step) -> Outputs:
-        return outputs_of(self._op, self._shape, step)
+        return each_array(lambda array: torch.from_numpy(array).to(self._device), arrays)
 
     @torch.no_grad()
     def _targets(self, step: Step) -> Targets:
         if not self._start:
             return step.targets
-        taught = outputs_of(self._start, self._shape, step)
+        taught = _outputs(self._start, self._shape, step)
         targets = with_isoforms_from(taught, step.targets)
         return targets if self._show_utrs else with_utrs_from(taught, targets)
 
