@@ -26,7 +26,7 @@ from support import (
 )
 
 import pasif_micro
-from pasif_micro.adaptation import sample
+from pasif_micro.adaptation import mammals, rounds, sample
 from pasif_micro.dna import decode, encode, genetic_code
 from pasif_micro.evaluation.metrics import evaluate
 from pasif_micro.formats.fasta import read_genome
@@ -35,6 +35,7 @@ from pasif_micro.training.corpus.culling import load_corpus
 from pasif_micro.training.net import synthetic
 
 FUNGUS = [DATA / "zymoseptoria.fa.gz", DATA / "zymoseptoria.gff3.gz"]
+HUMAN = DATA / "human.fa.gz"
 
 
 @pytest.fixture(scope="module")
@@ -149,6 +150,50 @@ def test_another_genetic_code_is_named_and_then_followed(monkeypatch, tmp_path):
     assert not any("*" in gene.primary.protein for gene in genes)
 
 
+@pytest.fixture
+def small_mammal(monkeypatch):
+    """The human sample has eight genes, from where introns are shortest."""
+    monkeypatch.setattr(rounds, "FEWEST_GENES", 3)
+    monkeypatch.setattr(rounds, "_FEWEST_TO_BEGIN", 3)
+    monkeypatch.setattr(mammals, "_LEAST_MEDIAN_INTRON", 200)
+    return read_genome(HUMAN)
+
+
+def network_of(model):
+    return model.part("net").identity()
+
+
+def test_a_mammal_gets_the_mammals_network_in_one_call_or_two(small_mammal, tmp_path):
+    run("model-adapt", HUMAN, "-o", tmp_path / "model")
+    model = pasif_micro.Model.load(tmp_path / "model")
+    assert network_of(model) == network_of(pasif_micro.Model.bundled("human"))
+    assert model.profile.facts["sample_bases"] == 200_000
+    genes = run("isoform-search", HUMAN)
+    assert genes == run("isoform-search", HUMAN, "--model", tmp_path / "model")
+    assert len(rows(genes, "gene")) >= 6
+
+    desert = write(tmp_path / "desert.fa", fasta({"s": random_dna(seeded(0), 2_000_000)}))
+    assert "fit" not in attempt("isoform-search", desert, "--model", tmp_path / "model").stderr
+
+
+def test_long_introns_alone_do_not_make_a_mammal(small_mammal):
+    usual = {"spacer": random_dna(seeded(0), 200_000)}  # with as many CpGs as chance gives
+    model = pasif_micro.adapt(small_mammal | usual)
+    assert model.profile.facts["median_intron"] > 200
+    assert network_of(model) == network_of(pasif_micro.Model.bundled("general"))
+
+
+def test_another_code_or_ones_own_general_model_keeps_its_network(small_mammal):
+    general = pasif_micro.Model.bundled("general")
+    net = general.part("net")
+    other = replace(net, arrays={**net.arrays, "stem.bias": net.arrays["stem.bias"] * 0.99})
+    own = pasif_micro.Model(general.parts | {"net": other})
+    for start, code in ((general, 12), (own, None)):
+        model = pasif_micro.adapt(small_mammal, start_from=start, genetic_code=code)
+        assert model.profile.facts["median_intron"] > 200
+        assert network_of(model) == network_of(start)
+
+
 def test_self_training_changes_only_the_network_and_still_finds_genes(monkeypatch, tmp_path):
     pytest.importorskip("torch")
     monkeypatch.setattr(self_training, "_SCHEDULE", replace(self_training._SCHEDULE, steps=30))
@@ -185,7 +230,7 @@ def test_a_model_that_does_not_fit_says_so(tmp_path, species, copies):
 
 
 @pytest.mark.parametrize(
-    ("species", "genome"), [("arabidopsis", SMALL_GENOME), ("human", DATA / "human.fa.gz")]
+    ("species", "genome"), [("arabidopsis", SMALL_GENOME), ("human", HUMAN)]
 )
 def test_a_model_that_fits_gives_only_its_counts(species, genome):
     (line,) = attempt("isoform-search", genome, "--species", species).stderr.splitlines()

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from pasif_micro.adaptation.counting import count_profile, intron_limits
 from pasif_micro.adaptation.finding import FIRST, LATER, genes_of_sample, not_repeated, surest
+from pasif_micro.adaptation.mammals import for_mammals, is_like_a_mammal
 from pasif_micro.adaptation.sample import Sample, sample_of
 from pasif_micro.adaptation.stop_codons import likelier_code
 from pasif_micro.errors import log
@@ -48,7 +49,8 @@ def adapted_to(sample: Sample, model: Model, threads: int, evidence: Evidence | 
             )
             return model
         profile = count_profile(chunks, genes, model.code, [each.transcript for each in unique])
-        current = model.with_profile(profile)
+        start = for_mammals(model) if is_like_a_mammal(sample.chunks, profile) else model
+        current = start.with_profile(profile)
         before, density = density, sum(each.transcript.cds_length for each in found) / bases
         if density < _STILL_GROWING * before:
             break
@@ -58,7 +60,9 @@ def adapted_to(sample: Sample, model: Model, threads: int, evidence: Evidence | 
         "genes_per_mb": round(len(found) / bases * 1e6),
     }
     log.info(_summary(facts))
-    limited = model.with_intron_limits(*intron_limits(genes))
+    if start is not model:
+        log.info(f"the DNA is like a mammal's, so it is read with {start.name}")
+    limited = start.with_intron_limits(*intron_limits(genes))
     return limited.with_profile(replace(profile, facts=facts))
 
 
