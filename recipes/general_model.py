@@ -110,7 +110,7 @@ def scored_beside(
         members + blind, profiles, gene_weights(members + blind), strict=True
     ):
         model = net.with_code(member.corpus.code).with_profile(profile)
-        batches = list(scored_batches(member.corpus, model.sensors))
+        batches = scored_batches(member.corpus, model.sensors)
         scored.append(ScoredGenome(member, model, weight, batches))
     return scored
 

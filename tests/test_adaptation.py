@@ -229,9 +229,7 @@ def test_a_model_that_does_not_fit_says_so(tmp_path, species, copies):
     assert f"found {len(rows(result.stdout, 'gene'))} genes" in counts
 
 
-@pytest.mark.parametrize(
-    ("species", "genome"), [("arabidopsis", SMALL_GENOME), ("human", HUMAN)]
-)
+@pytest.mark.parametrize(("species", "genome"), [("arabidopsis", SMALL_GENOME), ("human", HUMAN)])
 def test_a_model_that_fits_gives_only_its_counts(species, genome):
     (line,) = attempt("isoform-search", genome, "--species", species).stderr.splitlines()
     assert line.startswith("isoform-search: found ")

@@ -1,6 +1,7 @@
 """Training on several genomes, from random weights, and in stages that resume."""
 
 import os
+import tempfile
 from collections import Counter
 
 import numpy as np
@@ -27,7 +28,7 @@ from pasif_micro.dna import decode, genetic_code, spliced
 from pasif_micro.formats.gene_writer import write_genes
 from pasif_micro.genes import introns_of
 from pasif_micro.sensors.net.description import shape_of
-from pasif_micro.training import chain
+from pasif_micro.training import chain, scored_corpus
 from pasif_micro.training.corpus.culling import load_corpus
 from pasif_micro.training.loading import load_training_set
 from pasif_micro.training.net.batches import Batches, Schedule
@@ -222,3 +223,17 @@ def test_graph_fit_can_learn_how_isoforms_differ(tmp_path):
     assert np.array_equal(variant_weights(*small, "--from-model", tmp_path / "fitted"), fitted)
     options = ["--fit-variants", "--part", tmp_path / "net", "-o", tmp_path / "graph"]
     assert "too few alternative" in refusal("graph-fit", *FUNGUS, *options)
+
+
+def test_scores_in_temporary_files_give_the_same_graph(tmp_path, monkeypatch):
+    species = Model.bundled("arabidopsis")
+    Model({name: species.part(name) for name in ("net", "profile")}).save(tmp_path / "net")
+    (tmp_path / "scratch").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "scratch"))
+    monkeypatch.setattr(scored_corpus, "_BATCH_BASES", 50_000)
+    for kept in (100, 0):
+        monkeypatch.setattr(scored_corpus, "_BATCHES_IN_MEMORY", kept)
+        options = ("--part", tmp_path / "net", "-o", tmp_path / str(kept))
+        run("graph-fit", SMALL_GENOME, SMALL_GENES, *options)
+    assert (tmp_path / "0").read_bytes() == (tmp_path / "100").read_bytes()
+    assert not any((tmp_path / "scratch").iterdir())

@@ -19,7 +19,7 @@ from wrappers.workflow_model import Step, Workflow
 
 EDAM = "http://edamontology.org/"
 _THREADS = {"type": "int", "label": "Cores to ask the engine for", "default": 1}
-_SCRATCH_MB = 4096  # some tools keep a large genome in a temporary file, at a byte a base
+_SCRATCH_MB = 4096  # some tools keep a large genome, or scores, in temporary files
 
 
 def command_line_tool(tool: Tool) -> dict[str, Any]:

@@ -26,12 +26,15 @@ from pasif_micro.graph.sites import Floats, Integers, Pieces
 from pasif_micro.graph.structures import Node, Structures, nodes_of
 from pasif_micro.isoforms.loci import flank_for, limits_between, loci_around, loci_of_found
 from pasif_micro.model.model import Model
+from pasif_micro.prediction.inputs import batched
 from pasif_micro.sensors.scores import Sensors
 from pasif_micro.sensors.track import SignalSource, Track, score_stretches
 from pasif_micro.training.corpus.corpus import Corpus
+from pasif_micro.training.stored_scores import let_go, on_disk
 from pasif_micro.training.training_set import Member, TrainingSet, gene_weights
 
 _BATCH_BASES, _LONGEST_STRETCH = 1_000_000, 3_000_000
+_BATCHES_IN_MEMORY = 4  # of each genome
 _MOST_REFERENCES = 4
 
 
@@ -122,6 +125,12 @@ class ScoredGenome(NamedTuple):
     weight: float  # of each gene
     batches: Sequence[Batch]
 
+    def one_by_one(self) -> Iterator[Batch]:
+        """The batches, without gathering their scores in memory."""
+        for batch in self.batches:
+            yield batch
+            let_go(batch.track.scores)
+
     def completed_by(self, model: Model) -> Model:
         """A model with the same sensors and more parts, as it reads this genome."""
         if model.is_general:
@@ -143,30 +152,32 @@ def scored_set(sensors: Model, members: TrainingSet) -> list[ScoredGenome]:
     scored = []
     for member, weight in zip(members, gene_weights(members), strict=True):
         model = for_member(sensors, member)
-        batches = list(scored_batches(member.corpus, model.sensors, member.signals))
+        batches = scored_batches(member.corpus, model.sensors, member.signals)
         scored.append(ScoredGenome(member, model, weight, batches))
     return scored
 
 
 def scored_batches(
     corpus: Corpus, sensors: Sensors, signals: SignalSource | None = None
-) -> Iterator[Batch]:
+) -> list[Batch]:
     genes_on: dict[tuple[str, str], list[Gene]] = defaultdict(list)
     for gene in corpus.genes:
         genes_on[gene.seqid, gene.strand].append(gene)
-    pending: list[Stretch] = []
-    size = 0
+    batches: list[Batch] = []
+    for stretches in batched(_stretches(corpus), lambda each: each.end - each.start, _BATCH_BASES):
+        track = score_stretches(sensors, stretches, signals)
+        if len(batches) >= _BATCHES_IN_MEMORY:
+            track = track._replace(scores=on_disk(track.scores))
+        batches.append(_batch(track, stretches, genes_on))
+    return batches
+
+
+def _stretches(corpus: Corpus) -> Iterator[Stretch]:
     for seqid, trusted in by_sequence(corpus.trusted).items():
         sequence = corpus.genome[seqid]
         for strand in STRANDS:
             for start, end in _bounded(oriented(trusted, strand, len(sequence))):
-                pending.append(Stretch(seqid, sequence, strand, start, end))
-                size += end - start
-                if size >= _BATCH_BASES:
-                    yield _batch(pending, genes_on, sensors, signals)
-                    pending, size = [], 0
-    if pending:
-        yield _batch(pending, genes_on, sensors, signals)
+                yield Stretch(seqid, sequence, strand, start, end)
 
 
 def _bounded(chain: Chain) -> Iterator[Interval]:
@@ -176,12 +187,8 @@ def _bounded(chain: Chain) -> Iterator[Interval]:
 
 
 def _batch(
-    stretches: list[Stretch],
-    genes_on: dict[tuple[str, str], list[Gene]],
-    sensors: Sensors,
-    signals: SignalSource | None,
+    track: Track, stretches: list[Stretch], genes_on: dict[tuple[str, str], list[Gene]]
 ) -> Batch:
-    track = score_stretches(sensors, stretches, signals)
     regions, genes = [], []
     for (seqid, sequence, strand, start, end), shift in zip(
         stretches, track.shifts.tolist(), strict=True

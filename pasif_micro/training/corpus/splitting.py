@@ -15,7 +15,7 @@ from pasif_micro.training.corpus.corpus import Corpus
 
 _BLOCKS = 200  # enough that every part samples the whole genome
 _MIN_BLOCK_GENES = 3
-_MOST_VALIDATION_BASES = 30_000_000  # their scores are held in memory, at 78 bytes a base
+_MOST_VALIDATION_BASES = 30_000_000  # their scores are kept, and take 2.3 GB
 _FAR = 1 << 62
 
 

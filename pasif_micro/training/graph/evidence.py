@@ -42,7 +42,7 @@ def fit_gene_evidence(genomes: Iterable[Informed], start: Part | None) -> Part:
         labelled = genes_example(model, batch, piece_length_for(each.genome.member.corpus))
         return _supported(labelled, model.weights, batch, each.genome.weight)
 
-    examples = (example(g, b) for g in genomes for b in g.genome.batches if b.track.support)
+    examples = (example(g, b) for g in genomes for b in g.genome.one_by_one() if b.track.support)
     return _fitted("genes", examples, evidence_terms.TABLES, start)
 
 
@@ -58,7 +58,7 @@ def fit_utr_evidence(genomes: Iterable[Informed]) -> Part:
 def _variant_examples(genomes: Iterable[Informed]) -> Iterator[LabelledGraph]:
     for model, genome in genomes:
         search = model.search
-        for batch in (batch for batch in genome.batches if batch.track.support):
+        for batch in (batch for batch in genome.one_by_one() if batch.track.support):
             for around in (batch.given(search.genes), batch.predicted(search.genes)):
                 if any(around.genes):
                     loci = Loci(search.genes, batch.track, around.pieces, around.references)

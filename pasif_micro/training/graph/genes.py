@@ -29,7 +29,7 @@ def fit_gene_weights(
             weight=genome.weight, factors=factors_of(model.profile) if len(models) > 1 else (1.0,)
         )
         for model, genome in zip(models, scored, strict=True)
-        for batch in genome.batches
+        for batch in genome.one_by_one()
     )
     return fit_weights(examples, TABLES, sets_for(usual, "genes", TABLES, models), _OWN_SPREAD)
 

@@ -14,7 +14,7 @@ from pasif_micro.training.scored_corpus import ScoredGenome
 def fit_site_calibration(scored: Sequence[ScoredGenome]) -> Floats:
     """For donors and acceptors, the slope and offset that turn a logit into a true log odds."""
     logits, kinds, labels, weights = [], [], [], []
-    for genome, batch in ((each, batch) for each in scored for batch in each.batches):
+    for genome, batch in ((each, batch) for each in scored for batch in each.one_by_one()):
         pieces = Pieces.of([(*region, False, False) for region in batch.regions])
         sites = find_sites(batch.track, pieces, genome.model.code, Floors(splice=-10.0))
         introns = [

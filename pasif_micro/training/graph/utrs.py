@@ -1,7 +1,7 @@
 """Fit the weights of the search for UTRs, to the transcripts that have one annotated."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -85,25 +85,21 @@ def batches_with_utrs(
     """None, if the genome has too few to learn from."""
     known = [known_utrs(batch, side, reach_for(model.max_intron)) for batch in genome.batches]
     if sum(len(each.exons) for each in known) >= _FEWEST:
-        yield from (pair for pair in zip(genome.batches, known, strict=True) if pair[1].exons)
+        yield from (pair for pair in zip(genome.one_by_one(), known, strict=True) if pair[1].exons)
 
 
 def fit_utrs(
     models: Sequence[GenesModel], scored: Sequence[ScoredGenome], usual: Part | None
 ) -> Part | None:
     tables = []
-    known = {
-        side: [list(batches_with_utrs(*each, side)) for each in zip(models, scored, strict=True)]
-        for side in Side
-    }
     for side, name in SIDE_NAMES.items():
         examples = (
             utrs.example(batch, model.min_intron)._replace(
                 weight=genome.weight,
                 factors=factors_of(model.profile) if len(models) > 1 else (1.0,),
             )
-            for model, genome, batches in zip(models, scored, known[side], strict=True)
-            for batch, utrs in batches
+            for model, genome in zip(models, scored, strict=True)
+            for batch, utrs in batches_with_utrs(model, genome, side)
         )
         weights = fit_weights(examples, TABLES, sets_for(usual, name, TABLES, models), _OWN_SPREAD)
         pairs = zip(owners_of(name), weights, strict=False)
@@ -113,21 +109,19 @@ def fit_utrs(
     part = joined_parts(tables, {"withheld": []})
     if len(models) == 1:
         return part
-    return joined_parts(tables, {"withheld": _no_better_than_fixed(part, models, known)})
+    return joined_parts(tables, {"withheld": _no_better_than_fixed(part, models, scored)})
 
 
 def _no_better_than_fixed(
-    part: Part,
-    models: Sequence[GenesModel],
-    known: Mapping[Side, list[list[tuple[Batch, KnownUtrs]]]],
+    part: Part, models: Sequence[GenesModel], scored: Sequence[ScoredGenome]
 ) -> list[str]:
     """The kinds of genome where the ends were not shown to beat each genome's best fixed length."""
     hits: dict[str, Integers] = {kind: np.zeros(3, np.int64) for kind in (USUAL, *GENOME_KINDS)}
-    for number, model in enumerate(models):
+    for model, genome in zip(models, scored, strict=True):
         search = UtrModel.from_part(part, model.profile, model.min_intron, None)
         for side in Side:
             found, fixed, count = 0, np.zeros(len(_FIXED_LENGTHS), np.int64), 0
-            for batch, (flanks, utrs) in known[side][number]:
+            for batch, (flanks, utrs) in batches_with_utrs(model, genome, side):
                 for exons, chains in zip(search.find(batch.track, flanks), utrs, strict=True):
                     inner = chains[0][side - 1][1 - side]
                     lengths = np.array([abs(chain[-side][side] - inner) for chain in chains])

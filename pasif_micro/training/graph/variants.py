@@ -20,7 +20,7 @@ def fit_variant_weights(models: Sequence[GenesModel], scored: Sequence[ScoredGen
         )._replace(weight=genome.weight)
         for model, genome in zip(models, scored, strict=True)
         if genome.member.corpus.shows_isoforms
-        for batch in genome.batches
+        for batch in genome.one_by_one()
         for around in (batch.given(model), batch.predicted(model))
         if any(around.genes)
     )

@@ -33,7 +33,7 @@ def candidate_table(
     for index, genome in enumerate(scored):
         search = genome.completed_by(model).search
         prefix = f"{index}." * (len(scored) > 1)  # genomes may share their genes' ids
-        for number, batch in enumerate(genome.batches):
+        for number, batch in enumerate(genome.one_by_one()):
             for around in (batch.predicted(search.genes), batch.given(search.genes)):
                 if around.genes:
                     table = _table(search, batch, around, f"locus{number}", describe)
