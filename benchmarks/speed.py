@@ -1,6 +1,6 @@
 """The search's speed on 24 Mb of Arabidopsis, beside the peers; and what 8-bit arithmetic costs.
 
-"race" takes half an hour, nearly all of it AUGUSTUS's. "threads" needs two idle cores.
+"race" takes over half an hour, most of it AUGUSTUS's. "threads" needs two idle cores.
 """
 
 import gzip
@@ -33,9 +33,10 @@ def in_turn(commands: dict[str, list[object]]) -> dict[str, Usage]:
 def race(data: Path, work: Path) -> None:
     genome = chromosome(data, work)
     ours = ["isoform-search", genome, "--threads", 1]
+    measure("isoform-search", data / "arabidopsis" / "test.fa.gz")  # so that nothing compiles later
     commands = {f"--species {name}": [*ours, "--species", name] for name in SPECIES}
     commands |= {"no species": ours, "SNAP": snap_command("A.thaliana", genome)}
-    runs = in_turn(commands)
+    runs = {name: measure(*command) for name, command in commands.items()}
     slowest = measure(*augustus_command("arabidopsis", "isoform mode", genome))
     heading("Program", "CPU s", "Peak MB", "Times faster than AUGUSTUS")
     for name, used in (runs | {"AUGUSTUS, isoform mode": slowest}).items():
