@@ -133,17 +133,15 @@ def svm_speed(data: Path, work: Path) -> None:
 
 
 def network_accuracy(data: Path, work: Path) -> None:
+    """The training chromosomes' alignment says nothing about the one that is tested."""
     data /= "zymoseptoria"
     genome, annotation = data / "test.fa.gz", data / "test.gff3.gz"
+    usual = ("--threads", 1, "--reference", REFERENCE, "--alignment")
+    training = (data / "train.fa.gz", data / "train.gff3.gz", *usual, data / "train.maf.gz")
+    model = made(work / "aligned.pasif", "model-train", *training)
     heading("Network", *KINDS, "Gene F1", "Exon F1")
-    for name in ("sequence", "aligned"):
-        options: dict[str, list[object]] = {"train": ["--threads", 1], "test": ["--threads", 1]}
-        if name == "aligned":
-            for split, each in options.items():
-                each += ["--alignment", data / f"{split}.maf.gz", "--reference", REFERENCE]
-        training = (data / "train.fa.gz", data / "train.gff3.gz", *options["train"])
-        model = made(work / f"{name}.pasif", "model-train", *training)
-        inputs = (genome, "--model", model, *options["test"])
+    for name, split in (("sequence", "train"), ("aligned", "test")):
+        inputs = (genome, "--model", model, *usual, data / f"{split}.maf.gz")
         sites = site_precisions(made(work / f"{name}.bed", "site-score", *inputs), annotation)
         scores = f1(made(work / f"{name}.gff3", "isoform-search", *inputs), annotation)
         row(name, *sites, scores["gene"], scores["exon"])
