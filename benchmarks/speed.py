@@ -1,6 +1,6 @@
 """The search's speed on 24 Mb of Arabidopsis, beside the peers; and what 8-bit arithmetic costs.
 
-"race" takes over half an hour, most of it AUGUSTUS's. "threads" needs two idle cores.
+"race" takes about an hour, most of it AUGUSTUS's. "threads" needs two idle cores.
 """
 
 import gzip
